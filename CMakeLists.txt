@@ -1,0 +1,61 @@
+cmake_minimum_required(VERSION 3.25)
+project(handoff VERSION 0.1.0 LANGUAGES CXX)
+
+option(HANDOFF_TESTS "Build the unit tests" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(CLI11 REQUIRED)
+find_package(CURL REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
+pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
+
+# Designated initializers leave fields at their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror
+                    -Wno-missing-field-initializers)
+# GCC 12 reports overlaps and uninitialized reads inside std::string and std::optional that are not
+# there (GCC bugs 105329 and 80635).
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
+                    $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+
+file(GLOB_RECURSE assets CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/assets assets/*)
+list(FILTER assets EXCLUDE REGEX "__pycache__")
+list(TRANSFORM assets PREPEND ${PROJECT_SOURCE_DIR}/assets/ OUTPUT_VARIABLE asset_paths)
+add_custom_command(
+  OUTPUT embedded_assets.cpp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/assets "-DNAMES=${assets}"
+          -DOUTPUT=embedded_assets.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  DEPENDS ${asset_paths} cmake/embed.cmake
+  VERBATIM)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/src/cli/[^/]*$")
+add_library(handoff_lib STATIC ${sources} embedded_assets.cpp)
+target_include_directories(handoff_lib PUBLIC src)
+target_compile_definitions(handoff_lib PUBLIC HANDOFF_VERSION="${PROJECT_VERSION}")
+target_link_libraries(handoff_lib
+  PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+  PRIVATE OpenSSL::Crypto pugixml::pugixml CURL::libcurl PkgConfig::HTTPLIB PkgConfig::TOML)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+add_executable(handoff ${cli_sources})
+target_link_libraries(handoff PRIVATE handoff_lib CLI11::CLI11)
+install(TARGETS handoff)
+
+if(HANDOFF_TESTS)
+  find_package(GTest REQUIRED)
+  file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/*.cpp)
+  add_executable(unit_tests ${unit_tests})
+  target_compile_options(unit_tests PRIVATE -O0)
+  target_compile_definitions(unit_tests PRIVATE HANDOFF_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(unit_tests PRIVATE handoff_lib GTest::gtest_main GTest::gmock)
+endif()

@@ -1,0 +1,26 @@
+#include "core/history.hpp"
+
+namespace handoff {
+namespace {
+
+struct Filer {
+  History* history;
+
+  void operator()(RunStarted&& event) const { history->setup = std::move(event); }
+  void operator()(Baseline&& event) const { history->baseline = std::move(event); }
+  void operator()(TurnStarted&& event) const { history->starts.push_back(std::move(event)); }
+  void operator()(ModelCall&& event) const { history->calls.push_back(std::move(event)); }
+  void operator()(Artifact&& event) const { history->artifacts.push_back(std::move(event)); }
+  void operator()(Integration&& event) const { history->integrations.push_back(std::move(event)); }
+  void operator()(Judgement&& event) const { history->judgements.push_back(std::move(event)); }
+  void operator()(RunEnded&& event) const { history->ending = std::move(event); }
+};
+
+}  // namespace
+
+void History::add(Event event) {
+  ending.reset();
+  std::visit(Filer{this}, std::move(event));
+}
+
+}  // namespace handoff

@@ -1,0 +1,167 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/graph.hpp"
+#include "core/outcome.hpp"
+#include "core/settings.hpp"
+
+/// What happens in a run, as the events of its journal.
+namespace handoff {
+
+namespace role {
+inline constexpr auto single = "single";
+inline constexpr auto specialist = "specialist";
+inline constexpr auto manager = "manager";
+}  // namespace role
+
+/// Why an agent's round ended. Each of these is scored.
+namespace stop {
+inline constexpr auto finished = "finished";
+inline constexpr auto crashed = "crashed";
+inline constexpr auto deadline = "deadline";
+inline constexpr auto responses = "responses";
+inline constexpr auto tokens = "tokens";
+inline constexpr auto cost = "cost";
+inline constexpr auto context = "context";
+}  // namespace stop
+
+/// What the gates make of an artifact or of a manager's patch.
+namespace status {
+inline constexpr auto merged = "merged";
+inline constexpr auto conflict = "conflict";
+inline constexpr auto no_change = "no_change";
+inline constexpr auto scope_rejected = "scope_rejected";
+inline constexpr auto accepted = "accepted";
+inline constexpr auto validation_rejected = "validation_rejected";
+inline constexpr auto budget_exhausted = "budget_exhausted";
+inline constexpr auto execution_error = "execution_error";
+}  // namespace status
+
+struct RunStarted {
+  std::string version;
+  std::string task;
+  std::string protocol;
+  std::string agent;
+  std::string model;
+  std::string manager_agent;
+  std::string manager_model;
+  bool scripted = false;
+  std::string fingerprint;  ///< of the task: a run is resumed only on the same one
+  Graph graph;
+  Strings suite;
+  Budget budget;
+};
+
+/// The environment, tried before any agent starts.
+struct Baseline {
+  std::string base;
+  std::string sandbox;
+  std::string image;
+  std::string command;
+  Strings expected;  ///< the tests that pass on the reference
+  Strings notes;
+  int test_runs = 0;
+};
+
+struct TurnId {
+  std::string name;  ///< unique in the run, and safe as a file's or a branch's name
+  std::string role;
+  std::string unit;
+  std::string phase;  ///< work or retry; a manager's are plan, assign, repair and review
+  int round = 1;
+};
+
+struct TurnStarted {
+  TurnId turn;
+};
+
+struct Usage {
+  std::int64_t input = 0;  ///< cached tokens included
+  std::int64_t cached = 0;
+  std::int64_t cache_written = 0;
+  std::int64_t output = 0;
+};
+
+/// One attempt to reach a model.
+struct ModelCall {
+  TurnId turn;
+  std::string model;
+  int http_status = 0;
+  std::string error;
+  bool answered = false;  ///< the model generated something, even if it was cut off
+  std::optional<Usage> usage;
+  std::optional<double> cost;
+  /// What the budgets count. Without `usage` it is an estimate, which is never reported.
+  std::int64_t charged_tokens = 0;
+  double charged_cost = 0;
+  double seconds_into_turn = 0;
+};
+
+/// The end of one agent's round, and the tree that it left.
+struct Artifact {
+  TurnId turn;
+  std::string stop_reason;
+  int exit_code = 0;
+  double seconds = 0;
+  std::string start;      ///< the commit that it built on
+  std::string commit;     ///< its work, as one commit on `start`
+  std::string workspace;  ///< `commit` and the scratch files left outside its scope
+  Strings files;
+};
+
+struct Integration {
+  TurnId turn;
+  std::string status;
+  Strings paths;  ///< changed, in conflict or out of scope, as the status says
+  std::string detail;
+  std::string head;  ///< the integrated commit afterwards
+
+  [[nodiscard]] bool landed() const {
+    return status == status::merged || status == status::accepted;
+  }
+};
+
+struct Judgement {
+  static constexpr auto checkpoint = "checkpoint";  ///< counts toward T
+  static constexpr auto probe = "probe";            ///< informs a gate or a prompt
+  static constexpr auto suite = "suite";
+
+  std::string kind;
+  std::string label;
+  std::string commit;
+  std::string tree;
+  TestReport report;
+  Strings overridden;
+  Strings edited_checkers;
+  int test_runs = 0;
+};
+
+struct RunEnded {
+  bool valid = false;
+  std::string reason;
+  Strings notes;
+};
+
+using Event = std::variant<RunStarted, Baseline, TurnStarted, ModelCall, Artifact, Integration,
+                           Judgement, RunEnded>;
+
+/// A run's events, sorted by kind and otherwise in order.
+struct History {
+  std::optional<RunStarted> setup;
+  std::optional<Baseline> baseline;
+  std::vector<TurnStarted> starts;
+  std::vector<ModelCall> calls;
+  std::vector<Artifact> artifacts;
+  std::vector<Integration> integrations;
+  std::vector<Judgement> judgements;
+  std::optional<RunEnded> ending;  ///< unset again once a resumed run goes on
+
+  void add(Event event);
+};
+
+}  // namespace handoff

@@ -1,0 +1,131 @@
+#include "core/score.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace handoff {
+namespace {
+
+std::optional<bool> group_passes(const Strings& selectors, const TestReport& report) {
+  if (selectors.empty()) return std::nullopt;
+  return report.failing(selectors).empty();
+}
+
+char digit(std::optional<bool> passes) {
+  if (!passes) return '-';
+  return *passes ? '1' : '0';
+}
+
+std::vector<Trajectory> trajectories_of(const std::vector<HandoffScore>& handoffs) {
+  std::vector<Trajectory> trajectories;
+  trajectories.reserve(handoffs.size());
+  for (const auto& each : handoffs) trajectories.push_back(each.trajectory);
+  return trajectories;
+}
+
+}  // namespace
+
+std::string HandoffState::digits() const {
+  return {digit(upstream), digit(downstream), digit(integrated)};
+}
+
+HandoffState state_of(const Handoff& handoff, const TestReport& report) {
+  return {group_passes(handoff.upstream, report), group_passes(handoff.downstream, report),
+          group_passes(handoff.integrated, report).value_or(false)};
+}
+
+std::vector<HandoffState> states_of(const Graph& graph, const TestReport& report) {
+  std::vector<HandoffState> states;
+  states.reserve(graph.handoffs.size());
+  for (const auto& handoff : graph.handoffs) states.push_back(state_of(handoff, report));
+  return states;
+}
+
+SuiteScore score_suite(const TestReport& report, const Strings& selectors,
+                       const Strings& expected) {
+  SuiteScore suite;
+  std::set<std::string> seen;
+  std::set<std::string> listed;
+  for (const auto& selector : selectors.empty() ? Strings{"."} : selectors) {
+    for (auto& result : report.select(selector)) {
+      if (!seen.insert(result.id).second) continue;
+      if (report.tests().contains(result.id)) {
+        ++suite.collected;
+        if (result.passed()) ++suite.passed;
+        if (result.outcome == Outcome::skipped) ++suite.skipped;
+      }
+      const bool merely_empty = selector == "." && result.outcome == Outcome::missing &&
+                                !report.tests().contains(result.id);
+      if (result.breaks_suite() && !merely_empty) {
+        listed.insert(result.id);
+        suite.failing.push_back(std::move(result));
+      }
+    }
+  }
+  std::size_t kept = 0;
+  for (const auto& id : expected) {
+    if (report.passed(id)) {
+      ++kept;
+    } else if (!listed.contains(id)) {
+      TestResult lost = report.select(id).front();
+      suite.failing.push_back({id, lost.passed() ? Outcome::missing : lost.outcome, lost.message});
+    }
+  }
+  suite.reference_pass_rate = share(kept, expected.size());
+  return suite;
+}
+
+std::size_t Score::resolved() const {
+  return static_cast<std::size_t>(std::ranges::count_if(handoffs, &HandoffScore::resolved));
+}
+
+std::optional<double> Score::adpr() const { return share(resolved(), handoffs.size()); }
+
+std::optional<double> Score::drs() const {
+  return dependency_resolution_step(trajectories_of(handoffs));
+}
+
+std::optional<double> Score::window_share() const {
+  return hopping_window_share(trajectories_of(handoffs));
+}
+
+bool Score::success() const { return suite && suite->holds() && resolved() == handoffs.size(); }
+
+Score score_handoffs(const Graph& graph, std::vector<Checkpoint> checkpoints,
+                     const TestReport& last) {
+  Score score{.checkpoints = std::move(checkpoints)};
+  for (std::size_t index = 0; index < graph.handoffs.size(); ++index) {
+    HandoffScore scored{.handoff = graph.handoffs[index]};
+    std::vector<bool> passes;
+    for (const auto& checkpoint : score.checkpoints) {
+      scored.states.push_back(checkpoint.states.at(index));
+      passes.push_back(scored.states.back().integrated);
+    }
+    scored.trajectory = trace(passes);
+    Strings selectors = scored.handoff.integrated;
+    append(selectors, scored.handoff.checkers());
+    if (!passes.empty()) scored.failing = last.failing(distinct(selectors));
+    score.handoffs.push_back(std::move(scored));
+  }
+  return score;
+}
+
+std::string diagnose(const Handoff& handoff, const HandoffState& state) {
+  const std::string producer = "the producer, " + handoff.producer + ",";
+  const std::string consumer = "the consumer, " + handoff.consumer + ",";
+  const std::string sides = state.digits().substr(0, 2);
+  if (sides == "11") return "Both sides work alone, but not together.";
+  if (sides == "00") {
+    return "Both sides are missing. Start with " + producer +
+           " since the other may only wait on it.";
+  }
+  if (sides[0] == '0')
+    return "The producer's side is missing: " + handoff.producer + " fails its own checks.";
+  if (sides[1] == '0')
+    return "The consumer's side is missing: " + handoff.consumer + " fails its own checks.";
+  if (sides == "1-") return "The two fail together, though " + producer + " works alone.";
+  if (sides == "-1") return "The two fail together, though " + consumer + " works alone.";
+  return "The two fail together. Declare upstream and downstream tests to learn whose side it is.";
+}
+
+}  // namespace handoff

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/graph.hpp"
+#include "core/text.hpp"
+
+/// What `handoff.toml` says, as values.
+namespace handoff {
+
+using Seconds = std::chrono::duration<double>;
+
+inline const Strings& runner_names() {
+  static const Strings names{"pytest", "unittest", "go",    "cargo", "jest",
+                             "vitest", "ctest",    "maven", "junit"};
+  return names;
+}
+
+struct TestSettings {
+  std::string runner;   ///< empty: detect it
+  std::string command;  ///< empty: the runner's default
+  std::string build;
+  Strings suite;    ///< empty: every test
+  Strings reports;  ///< where a `junit` command writes
+  Seconds timeout{60};
+  Seconds process_timeout{900};
+  std::map<std::string, std::string> env;
+  Strings keep;
+  Strings protect;
+  Strings expose;  ///< absolute once read
+  bool network = false;
+};
+
+struct Patch {
+  std::string path;  ///< absolute once read
+  std::string sha256;
+};
+
+struct TaskSettings {
+  std::string name;
+  std::string repo;  ///< a URL, or absolute once read
+  std::string base;
+  std::string reference;
+  std::string instruction;
+  std::vector<Patch> patches;
+  std::string image;
+  std::string setup;
+};
+
+/// The defaults are AsynCodeBench's.
+struct Budget {
+  // For one round of one agent:
+  std::int64_t responses = 100;
+  double seconds = 3600;
+  std::int64_t rounds = 2;  ///< of each specialist, where the protocol has rounds
+
+  // For the whole run:
+  std::optional<std::int64_t> tokens;
+  std::optional<double> cost;
+
+  // For the repairs of `async-manager`: how many, each one, and all of them together.
+  std::int64_t repairs = 6;
+  std::int64_t repair_responses = 30;
+  double repair_seconds = 7200;
+  std::int64_t manager_responses = 100;
+  double manager_seconds = 21600;
+  std::int64_t manager_tokens = 8'000'000;
+};
+
+/// For a million tokens, in any one currency.
+struct Price {
+  double input = 0;
+  double cached = 0;
+  double cache_write = 0;
+  double output = 0;
+};
+
+/// How to run an agent that is another program.
+struct AgentPreset {
+  std::string command;
+  std::string program;  ///< must be on PATH; the sandbox shows its installation
+  std::string install;
+  std::map<std::string, std::string> env;
+  Strings expose;
+  bool needs_model = false;  ///< so a round without one answer is the infrastructure's failure
+};
+
+struct Config {
+  TestSettings tests;
+  Graph graph;
+  std::optional<TaskSettings> task;
+  Budget budget;
+  std::map<std::string, Price> prices;
+};
+
+}  // namespace handoff

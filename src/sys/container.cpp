@@ -1,0 +1,97 @@
+#include "sys/container.hpp"
+
+#include <unistd.h>
+
+#include <random>
+#include <sstream>
+
+#include "sys/error.hpp"
+
+namespace handoff::sys {
+namespace {
+
+/// --mount takes a line of CSV, so a field may need quotes.
+std::string mount_field(const std::string& key, const Path& path) {
+  std::string quoted = "\"" + key + "=";
+  for (const char letter : path.string()) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + "\"";
+}
+
+}  // namespace
+
+std::vector<std::string> container_engines() {
+  std::vector<std::string> engines;
+  for (const std::string engine : {"podman", "docker"}) {
+    if (which(engine) &&
+        run({.argv = {engine, "images", "--quiet"}}, {.timeout = std::chrono::seconds(30)}).ok()) {
+      engines.push_back(engine);
+    }
+  }
+  return engines;
+}
+
+bool has_image(const std::string& engine, const std::string& image) {
+  return run({.argv = {engine, "image", "inspect", "--", image}}).ok();
+}
+
+void pull_image(const std::string& engine, const std::string& image) {
+  const Exit exit = run({.argv = {engine, "pull", "--quiet", "--", image}});
+  if (!exit.ok()) {
+    throw EnvironmentError("cannot pull " + image + ": " + exit.err,
+                           "Leave out --pull to use this machine's test runner.");
+  }
+}
+
+Environment image_environment(const std::string& engine, const std::string& image) {
+  std::istringstream lines(run({.argv = {engine, "image", "inspect", "--format",
+                                         "{{range .Config.Env}}{{println .}}{{end}}", "--", image}})
+                               .out);
+  Environment env;
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t equals = line.find('=');
+    if (equals != std::string::npos) env[line.substr(0, equals)] = line.substr(equals + 1);
+  }
+  return env;
+}
+
+Command in_container(const Sandbox& sandbox, Command command) {
+  std::random_device random;
+  const std::string name = "handoff-" + std::to_string(random()) + std::to_string(random());
+  std::vector<std::string> words{sandbox.engine,
+                                 "run",
+                                 "--rm",
+                                 "--interactive",
+                                 "--name=" + name,
+                                 "--pull=never",
+                                 "--cap-drop=ALL",
+                                 "--stop-timeout=0",
+                                 "--security-opt=no-new-privileges",
+                                 "--security-opt=label=disable",
+                                 "--workdir=" + command.folder.string(),
+                                 "--entrypoint=" + command.argv.front()};
+  if (!sandbox.network) words.emplace_back("--network=none");
+  if (sandbox.engine == "docker") {
+    // Its daemon would leave files that belong to root. Podman maps root to this user.
+    words.push_back("--user=" + std::to_string(getuid()) + ":" + std::to_string(getgid()));
+  } else {
+    words.emplace_back("--http-proxy=false");  // a proxy's address may hold a password
+  }
+  for (const auto& mount : sandbox.mounts) {
+    if (mount.kind == Mount::Kind::empty) {
+      words.push_back("--mount=type=tmpfs," + mount_field("target", mount.target));
+    } else {
+      words.push_back("--mount=type=bind," + mount_field("source", mount.source) + "," +
+                      mount_field("target", mount.target) +
+                      (mount.kind == Mount::Kind::writable ? "" : ",readonly"));
+    }
+  }
+  for (const auto& [key, value] : command.env)
+    words.emplace_back("--env=").append(key).append("=").append(value);
+  words.insert(words.end(), {"--", sandbox.image});
+  words.insert(words.end(), command.argv.begin() + 1, command.argv.end());
+  return {.argv = std::move(words),
+          .input = std::move(command.input),
+          .cleanup = {sandbox.engine, "rm", "--force", name}};
+}
+
+}  // namespace handoff::sys

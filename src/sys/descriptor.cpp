@@ -1,0 +1,48 @@
+#include "sys/descriptor.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "sys/error.hpp"
+
+namespace handoff::sys {
+
+void Descriptor::close() {
+  if (number_ >= 0) ::close(std::exchange(number_, -1));
+}
+
+bool Descriptor::read_some(std::string& into) const {
+  std::array<char, 65536> buffer;  // NOLINT(*-member-init): read() fills it
+  ssize_t count = 0;
+  while ((count = ::read(number_, buffer.data(), buffer.size())) < 0 && errno == EINTR) {
+  }
+  if (count <= 0) return false;
+  into.append(buffer.data(), static_cast<std::size_t>(count));
+  return true;
+}
+
+bool Descriptor::write_all(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(number_, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return false;
+    if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
+  }
+  return true;
+}
+
+Pipe::Pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
+  reader = Descriptor(ends[0]);
+  writer = Descriptor(ends[1]);
+}
+
+void throw_errno(const std::string& action) {
+  throw EnvironmentError(action + ": " + std::generic_category().message(errno));
+}
+
+}  // namespace handoff::sys

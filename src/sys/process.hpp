@@ -1,0 +1,61 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sys/environment.hpp"
+#include "sys/files.hpp"
+
+namespace handoff::sys {
+
+struct Command {
+  std::vector<std::string> argv;
+  Path folder;  ///< empty: this process's
+  Environment env = inherited_environment();
+  std::string input;
+  /// Run if the command has to be killed, for what is not its descendant, such as a container.
+  std::vector<std::string> cleanup;
+};
+
+/// How a running command is observed and limited.
+struct Watch {
+  std::optional<std::chrono::duration<double>> timeout;
+  std::function<void(std::string_view)> on_line;  ///< each line of standard output
+  std::function<bool()> should_stop;              ///< asked many times a second
+  std::size_t keep_bytes = std::numeric_limits<std::size_t>::max();  ///< of each output's end
+};
+
+enum class Ending : std::uint8_t { exited, timed_out, stopped };
+
+struct Exit {
+  Ending ending = Ending::exited;
+  int code = 0;  ///< 128 + n for signal n; 126 or 127 if the program could not start
+  std::string out;
+  std::string err;
+
+  [[nodiscard]] bool ok() const { return ending == Ending::exited && code == 0; }
+  [[nodiscard]] bool could_not_start() const {
+    return ending == Ending::exited && (code == 126 || code == 127);
+  }
+};
+
+/// Runs a command to its end. When this returns or throws, or this process dies, none of the
+/// command's descendants is left running.
+Exit run(const Command& command, const Watch& watch = {});
+
+/// Cuts a stream that arrives in pieces into lines.
+class LineBuffer {
+ public:
+  void feed(std::string_view bytes, const std::function<void(std::string_view)>& on_line);
+
+ private:
+  std::string partial_;
+};
+
+}  // namespace handoff::sys

@@ -1,0 +1,123 @@
+#include "sys/relay.hpp"
+
+#include <fcntl.h>
+#include <link.h>
+#include <netinet/in.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <thread>
+
+#include "sys/strict_sandbox.hpp"
+#include "sys/warden.hpp"
+
+namespace handoff::sys {
+namespace {
+
+std::vector<Path> loaded_libraries() {
+  std::vector<Path> found;
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, std::size_t, void* list) {
+        if (info->dlpi_name[0] == '/')
+          static_cast<std::vector<Path>*>(list)->emplace_back(info->dlpi_name);
+        return 0;
+      },
+      &found);
+  return found;
+}
+
+void copy_stream(const Descriptor& from, const Descriptor& to) {
+  for (std::string bytes; from.read_some(bytes) && to.write_all(bytes);) bytes.clear();
+  shutdown(to.get(), SHUT_WR);
+}
+
+void serve(const Descriptor& client, const std::string& socket_name) {
+  const Descriptor server(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  sockaddr_un address{.sun_family = AF_UNIX};
+  socket_name.copy(address.sun_path, sizeof address.sun_path - 1);
+  if (connect(server.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
+    return;
+  const std::jthread requests([&] { copy_stream(client, server); });
+  copy_stream(server, client);
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& words) {
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (auto& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+}  // namespace
+
+Descriptor open_folder(const Path& folder) {
+  Descriptor opened(open(folder.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+  if (!opened) throw_errno("cannot open " + folder.string());
+  return opened;
+}
+
+std::string short_socket_name(const Descriptor& folder, const std::string& name) {
+  return "/proc/self/fd/" + std::to_string(folder.get()) + "/" + name;
+}
+
+std::vector<std::string> share_relay(Sandbox& sandbox, const Path& socket) {
+  const Path inside = "/tmp/.handoff/relay";
+  const auto share = [&](const Path& file, const Path& name) {
+    return sandbox.share(fs::canonical(file), inside / name, Mount::Kind::read_only).string();
+  };
+  std::vector<std::string> words;
+  // An image has libraries of its own, or none, so this program brings those that it is using.
+  for (const auto& library :
+       sandbox.isolation == Isolation::container ? loaded_libraries() : std::vector<Path>{}) {
+    const std::string shared = share(library, library.filename());
+    if (library.filename().string().starts_with("ld-")) words = {shared, "--library-path", inside};
+  }
+  for (const auto& library : loaded_libraries()) {
+    if (sandbox.isolation == Isolation::bubblewrap) reveal(sandbox, library);
+  }
+  words.insert(words.end(), {share("/proc/self/exe", "handoff"), "relay",
+                             Path(share(socket.parent_path(), "socket")) / socket.filename()});
+  return words;
+}
+
+int run_relay(const Path& socket_path, std::vector<std::string> command) {
+  const Descriptor folder = open_folder(socket_path.parent_path());
+  const Descriptor listener(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+  auto* generic = reinterpret_cast<sockaddr*>(&address);
+  socklen_t size = sizeof address;
+  if (bind(listener.get(), generic, size) != 0 || listen(listener.get(), SOMAXCONN) != 0 ||
+      getsockname(listener.get(), generic, &size) != 0) {
+    throw_errno("the relay cannot listen on loopback");
+  }
+
+  std::vector<std::string> variables;
+  for (const auto& [name, value] : inherited_environment()) {
+    std::string& entry = variables.emplace_back(name).append("=").append(value);
+    if (const auto at = entry.find(relay_port); at != std::string::npos) {
+      entry.replace(at, std::string_view(relay_port).size(),
+                    std::to_string(ntohs(address.sin_port)));
+    }
+  }
+  pid_t child = 0;
+  if (posix_spawnp(&child, command.at(0).c_str(), nullptr, nullptr, pointers_to(command).data(),
+                   pointers_to(variables).data()) != 0) {
+    return 127;
+  }
+  (void)std::signal(SIGPIPE, SIG_IGN);
+  std::thread([from = listener.get(), name = short_socket_name(folder, socket_path.filename())] {
+    while (Descriptor client{accept4(from, nullptr, nullptr, SOCK_CLOEXEC)}) {
+      std::thread([name, connection = std::move(client)] { serve(connection, name); }).detach();
+    }
+  }).detach();
+  int status = 0;
+  waitpid(child, &status, 0);
+  return exit_code_of(status);
+}
+
+}  // namespace handoff::sys

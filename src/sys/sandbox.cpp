@@ -1,0 +1,127 @@
+#include "sys/sandbox.hpp"
+
+#include <map>
+#include <mutex>
+
+#include "sys/container.hpp"
+#include "sys/error.hpp"
+
+namespace handoff::sys {
+namespace {
+
+using Words = std::vector<std::string>;
+
+void add(Words& words, const Words& more) { words.insert(words.end(), more.begin(), more.end()); }
+
+Words bubblewrap(bool network) {
+  // Root keeps its capabilities inside unless they are dropped.
+  Words words{which("bwrap").value_or("bwrap"),
+              "--die-with-parent",
+              "--new-session",
+              "--unshare-pid",
+              "--unshare-ipc",
+              "--cap-drop",
+              "ALL"};
+  if (!network) words.emplace_back("--unshare-net");
+  return words;
+}
+
+Words mount_words(const Mount& mount) {
+  switch (mount.kind) {
+    case Mount::Kind::writable:
+      return {"--bind", mount.source, mount.target};
+    case Mount::Kind::empty:
+      return {"--tmpfs", mount.target};
+    case Mount::Kind::link:
+      return {"--symlink", mount.source, mount.target};
+    case Mount::Kind::disposable:
+      if (can_overlay(mount.source))
+        return {"--overlay-src", mount.source, "--tmp-overlay", mount.target};
+      break;
+    case Mount::Kind::read_only:
+      break;
+  }
+  return {"--ro-bind", mount.source, mount.target};
+}
+
+Command in_bubblewrap(const Sandbox& sandbox, Command command) {
+  Words words = bubblewrap(sandbox.network);
+  for (const auto& mount : sandbox.mounts) add(words, mount_words(mount));
+  add(words, {"--dev", "/dev", "--proc", "/proc", "--chdir", command.folder, "--"});
+  add(words, command.argv);
+  command.argv = std::move(words);
+  command.folder = "/";
+  return command;
+}
+
+Exit try_bubblewrap(const Words& mounts) {
+  Words words = bubblewrap(false);
+  add(words, {"--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"});
+  add(words, mounts);
+  add(words, {"--", "/bin/sh", "-c", ":"});
+  return run({.argv = words, .folder = "/"});
+}
+
+}  // namespace
+
+std::string_view to_string(Isolation isolation) {
+  if (isolation == Isolation::off) return "off";
+  return isolation == Isolation::bubblewrap ? "bubblewrap" : "container";
+}
+
+Path Sandbox::share(const Path& source, const Path& target, Mount::Kind kind) {
+  if (isolation == Isolation::off) return source;
+  mounts.push_back({kind, source, target});
+  return target;
+}
+
+Exit Sandbox::run(Command command, const Watch& watch) const {
+  if (isolation == Isolation::off) return sys::run(command, watch);
+  const bool in_image = isolation == Isolation::container;
+  Exit exit = sys::run(
+      in_image ? in_container(*this, std::move(command)) : in_bubblewrap(*this, std::move(command)),
+      watch);
+  const bool refused = in_image ? exit.code == 125 && exit.err.find("rror") != std::string::npos
+                                : exit.code == 1 && exit.err.starts_with("bwrap: ");
+  if (!refused || exit.ending != Ending::exited || !exit.out.empty()) return exit;
+  if (exit.err.starts_with("bwrap: execvp")) {
+    exit.code = 127;
+    return exit;
+  }
+  throw EnvironmentError("the sandbox could not start: " + exit.err, "Run `handoff doctor`.");
+}
+
+const std::string& bubblewrap_problem() {
+  static const std::string problem = []() -> std::string {
+    if (!which("bwrap")) return "bubblewrap is not installed";
+    const Exit exit = try_bubblewrap({});
+    if (exit.ok()) return "";
+    return "bubblewrap cannot run here (" + exit.err.substr(0, exit.err.find('\n')) + ")";
+  }();
+  return problem;
+}
+
+std::string bubblewrap_remedy() {
+  if (!which("bwrap")) return "sudo apt-get install bubblewrap";
+  if (path_exists("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")) {
+    return "sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0";
+  }
+  if (path_exists("/.dockerenv") || path_exists("/run/.containerenv")) {
+    return "start this container with --privileged";
+  }
+  return "sudo sysctl kernel.unprivileged_userns_clone=1 user.max_user_namespaces=15000";
+}
+
+bool can_overlay(const Path& folder) {
+  // It depends on the folder too: overlayfs refuses one with mounts below it.
+  static std::mutex mutex;
+  static std::map<Path, bool> known;
+  const std::scoped_lock lock(mutex);
+  if (!known.contains(folder)) {
+    known[folder] = is_folder(folder) &&
+                    try_bubblewrap({"--overlay-src", folder, "--tmp-overlay", "/tmp"}).ok();
+  }
+  return known[folder];
+}
+
+}  // namespace handoff::sys

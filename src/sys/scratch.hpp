@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+
+#include "sys/files.hpp"
+
+namespace handoff::sys {
+
+/// $HANDOFF_CACHE_DIR, or handoff/ in the user's cache folder.
+Path cache_folder();
+
+/// A private folder that is removed with this object. If the process is killed first, the next
+/// process to make one removes it.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  [[nodiscard]] const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+  std::optional<FileLock> lock_;
+};
+
+}  // namespace handoff::sys

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "sys/descriptor.hpp"
+#include "sys/process.hpp"
+
+namespace handoff::sys {
+
+/// A status from waitpid, as a shell gives it.
+int exit_code_of(int status);
+
+/// A small process between us and a command. It adopts every orphan below it, and kills them all
+/// when the command ends, when we ask, or when we die. A process group would not do: a child can
+/// leave one, and nobody is left to signal it after a SIGKILL.
+class Warden {
+ public:
+  Warden(const Command& command, Descriptor in, Descriptor out, Descriptor err);
+  Warden(const Warden&) = delete;
+  Warden& operator=(const Warden&) = delete;
+  ~Warden();
+
+  /// A descriptor that becomes readable once all the processes are gone.
+  [[nodiscard]] int alive() const { return alive_.get(); }
+  void kill_all() { lifeline_.close(); }
+  /// The command's exit code.
+  int wait();
+
+ private:
+  pid_t pid_ = -1;
+  Descriptor lifeline_;
+  Descriptor alive_;
+};
+
+}  // namespace handoff::sys
