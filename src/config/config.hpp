@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/settings.hpp"
+#include "sys/files.hpp"
+
+namespace handoff::config {
+
+inline constexpr std::string_view file_name = "handoff.toml";
+
+/// `origin` names the text in errors. Paths on this machine are relative to `folder`.
+Config parse(std::string_view text, const std::string& origin, const Path& folder);
+Config load(const Path& file);
+/// The configuration in `folder`, whatever the letter case of its name.
+std::optional<Path> find_in(const Path& folder);
+
+/// Text that `parse` reads back as `config`. Paths on this machine are written as they are.
+/// The budget and prices belong to an experiment, not to a project, and are left out.
+std::string to_toml(const Config& config);
+
+}  // namespace handoff::config

@@ -1,0 +1,175 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "config/config.hpp"
+#include "config/sections.hpp"
+#include "core/paths.hpp"
+#include "core/selector.hpp"
+#include "sys/error.hpp"
+
+namespace handoff::config {
+namespace {
+
+/// Paths inside the repository, or selectors, whose locations are such paths.
+Strings tree_paths(const Table& table, std::string_view key) {
+  Strings items = table.list(key);
+  for (auto& item : items) {
+    const std::string written = item;
+    item = normalize_selector(item);
+    if (leaves_tree(location_of(item))) {
+      table.fail(key, fmt::format("'{}' is outside the repository", written),
+                 "Give the path from the repository's root.");
+    }
+  }
+  return distinct(items);
+}
+
+TestSettings read_tests(const Table& table, const Path& folder) {
+  table.allow({"runner", "command", "suite", "timeout", "process_timeout", "env", "build", "keep",
+               "protect", "expose", "network", "reports"});
+  TestSettings tests{.runner = lower_case(table.text("runner")),
+                     .command = table.text("command"),
+                     .build = table.text("build"),
+                     .suite = tree_paths(table, "suite"),
+                     .reports = tree_paths(table, "reports"),
+                     .env = read_variables(table),
+                     .keep = tree_paths(table, "keep"),
+                     .protect = tree_paths(table, "protect"),
+                     .expose = machine_paths(table, "expose", folder),
+                     .network = table.flag("network", false)};
+  if (!tests.runner.empty() && !has(runner_names(), tests.runner)) {
+    table.fail("runner", "unknown runner '" + tests.runner + "'",
+               suggest(tests.runner, runner_names()));
+  }
+  if (tests.runner == "junit" && tests.command.empty()) {
+    table.fail("runner", "the junit runner needs a command",
+               "Set `command` to one that writes JUnit XML.");
+  }
+  tests.timeout = Seconds(table.positive_number("timeout").value_or(tests.timeout.count()));
+  tests.process_timeout =
+      Seconds(table.positive_number("process_timeout")
+                  .value_or(std::max(tests.process_timeout, 2 * tests.timeout).count()));
+  return tests;
+}
+
+Unit read_unit(const std::string& name, const Table& table) {
+  table.allow({"paths", "brief", "staffed", "tests"});
+  Unit unit{name, tree_paths(table, "paths"), table.text("brief"), tree_paths(table, "tests"),
+            table.flag("staffed", true)};
+  if (name.empty()) table.fail("", "a unit needs a name", "For example: [units.parser]");
+  if (unit.staffed && unit.paths.empty()) {
+    table.fail("paths", "unit '" + name + "' has no paths",
+               "List its files, folders or globs: paths = [\"src/" + name + "\"]");
+  }
+  return unit;
+}
+
+std::string read_unit_name(const Table& table, std::string_view key, const Graph& graph) {
+  std::string name = table.required_text(key, "a unit's name");
+  if (!has(graph.unit_names(), name)) {
+    table.fail(key, "unknown unit '" + name + "'",
+               suggest(name, graph.unit_names()) + " To add it, write [units." + name +
+                   "] and its paths.");
+  }
+  return name;
+}
+
+Handoff read_handoff(const Table& table, const Graph& graph) {
+  table.allow(
+      {"id", "producer", "consumer", "contract", "type", "upstream", "downstream", "integrated"});
+  Handoff handoff{.id = table.required_text("id", "typed-key"),
+                  .producer = read_unit_name(table, "producer", graph),
+                  .consumer = read_unit_name(table, "consumer", graph),
+                  .type = table.text("type"),
+                  .contract = table.text("contract"),
+                  .upstream = tree_paths(table, "upstream"),
+                  .downstream = tree_paths(table, "downstream"),
+                  .integrated = tree_paths(table, "integrated")};
+  if (handoff.integrated.empty()) {
+    table.fail("integrated", "handoff '" + handoff.id + "' has an empty integrated group",
+               "Name a test that needs both sides: integrated = [\"tests/test_a.py::test_b\"]");
+  }
+  return handoff;
+}
+
+Graph read_graph(const Table& root) {
+  Graph graph;
+  if (const auto units = root.table("units")) {
+    for (const auto& [name, table] : units->named_tables())
+      graph.units.push_back(read_unit(name, table));
+  }
+  std::map<std::string, unsigned> lines;
+  for (const auto& table : root.tables("handoffs")) {
+    const Handoff& handoff = graph.handoffs.emplace_back(read_handoff(table, graph));
+    const auto [first, is_new] = lines.emplace(handoff.id, table.line_of("id"));
+    if (!is_new) {
+      table.fail("id", "duplicate handoff id '" + handoff.id + "'",
+                 fmt::format("Line {} has it too. Give each handoff its own id.", first->second));
+    }
+  }
+  return graph;
+}
+
+std::vector<Patch> read_patches(const Table& task, const Path& folder) {
+  std::vector<Patch> patches;
+  if (!task.holds_tables("patches")) {
+    for (const auto& path : task.list("patches"))
+      patches.push_back({.path = machine_path(path, folder)});
+    return patches;
+  }
+  for (const auto& table : task.tables("patches")) {
+    table.allow({"path", "sha256"});
+    patches.push_back({machine_path(table.required_text("path", "fix.patch"), folder),
+                       lower_case(table.text("sha256"))});
+  }
+  return patches;
+}
+
+TaskSettings read_task(const Table& table, const Path& folder) {
+  table.allow({"name", "repo", "base", "reference", "instruction", "patches", "image", "setup"});
+  TaskSettings task{.name = table.text("name"),
+                    .repo = table.required_text("repo", "../project"),
+                    .base = table.required_text("base", "a0a7e2b"),
+                    .reference = table.text("reference"),
+                    .instruction = table.text("instruction"),
+                    .patches = read_patches(table, folder),
+                    .image = table.text("image"),
+                    .setup = table.text("setup")};
+  if (task.name.empty()) task.name = file_name_of(machine_path(".", folder));
+  if (!is_url(task.repo)) task.repo = machine_path(task.repo, folder);
+  return task;
+}
+
+}  // namespace
+
+Config parse(std::string_view text, const std::string& origin, const Path& folder) {
+  const toml::table document = parse_toml(text, origin);
+  const Table root(document, "the file's top level", origin);
+  if (root.positive_number("format").value_or(1) != 1) {
+    root.fail("format", "this version of handoff reads only format 1",
+              "Upgrade handoff, or write format = 1.");
+  }
+  root.allow({"format", "tests", "units", "handoffs", "task", "budget", "prices"});
+  Config config{
+      .graph = read_graph(root), .budget = read_budget(root), .prices = read_prices(root)};
+  if (const auto tests = root.table("tests")) config.tests = read_tests(*tests, folder);
+  if (const auto task = root.table("task")) config.task = read_task(*task, folder);
+  return config;
+}
+
+std::optional<Path> find_in(const Path& folder) {
+  if (sys::is_file(folder / file_name)) return folder / file_name;
+  std::error_code absent;
+  for (const auto& entry : fs::directory_iterator(folder, absent)) {
+    if (lower_case(entry.path().filename().string()) == file_name) return entry.path();
+  }
+  return std::nullopt;
+}
+
+Config load(const Path& file) {
+  if (!sys::is_file(file)) throw UsageError("there is no file " + file.string());
+  return parse(sys::read_file(file), file.string(), fs::absolute(file).parent_path());
+}
+
+}  // namespace handoff::config

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "config/table.hpp"
+#include "core/settings.hpp"
+#include "sys/files.hpp"
+
+/// Keys and tables that more than one kind of file has.
+namespace handoff::config {
+
+/// A path on this machine, made absolute.
+std::string machine_path(const std::string& written, const Path& folder);
+Strings machine_paths(const Table& table, std::string_view key, const Path& folder);
+/// The `env` of `parent`.
+std::map<std::string, std::string> read_variables(const Table& parent);
+std::map<std::string, Price> read_prices(const Table& parent);
+Budget read_budget(const Table& parent);
+
+}  // namespace handoff::config

@@ -1,0 +1,69 @@
+#include "config/user_files.hpp"
+
+#include "config/sections.hpp"
+#include "sys/assets.hpp"
+#include "sys/encoding.hpp"
+#include "sys/environment.hpp"
+#include "sys/error.hpp"
+
+namespace handoff::config {
+namespace {
+
+AgentPreset parse_preset(std::string_view text, const Path& file) {
+  const toml::table document = parse_toml(text, file);
+  const Table table(document, "an agent's preset", file);
+  table.allow({"format", "command", "program", "install", "env", "expose", "needs_model"});
+  return {.command = table.required_text("command", "my-agent --model $HANDOFF_MODEL"),
+          .program = table.text("program"),
+          .install = table.text("install"),
+          .env = read_variables(table),
+          .expose = machine_paths(table, "expose", file.parent_path()),
+          .needs_model = table.flag("needs_model", true)};
+}
+
+}  // namespace
+
+Path user_folder() {
+  const Path xdg = sys::variable("XDG_CONFIG_HOME");
+  return (xdg.is_absolute() ? xdg : Path(sys::variable("HOME")) / ".config") / "handoff";
+}
+
+Strings preset_names() {
+  Strings names;
+  for (const auto& [name, content] : sys::assets()) {
+    if (name.starts_with("agents/")) names.push_back(Path(name).stem());
+  }
+  std::error_code absent;
+  for (const auto& entry : fs::directory_iterator(user_folder() / "agents", absent)) {
+    if (entry.path().extension() == ".toml") names.push_back(entry.path().stem());
+  }
+  return distinct(names);
+}
+
+std::optional<AgentPreset> find_preset(const std::string& name) {
+  const Path file = lower_case(name).ends_with(".toml")
+                        ? Path(name)
+                        : user_folder() / "agents" / (name + ".toml");
+  if (sys::is_file(file)) return parse_preset(sys::read_file(file), file);
+  const auto ours = sys::assets().find("agents/" + name + ".toml");
+  if (ours == sys::assets().end()) return std::nullopt;
+  return parse_preset(ours->second, ours->first);
+}
+
+std::map<std::string, Price> user_prices() {
+  const Path file = user_folder() / "prices.toml";
+  if (!sys::is_file(file)) return {};
+  const toml::table document = parse_toml(sys::read_file(file), file);
+  const Table root(document, "the file's top level", file);
+  root.allow({"format", "prices"});
+  return read_prices(root);
+}
+
+std::string read_text(const Path& file) {
+  auto text = sys::decode_text(sys::read_file(file));
+  if (!text)
+    throw UsageError(file.string() + ": the file is not valid UTF-16", "Save it as UTF-8.");
+  return std::move(*text);
+}
+
+}  // namespace handoff::config

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "git/store.hpp"
+
+/// Turning a folder's files into a tree, without touching any repository that it holds.
+namespace handoff::git {
+
+/// Ignore patterns for what tools leave behind, which is nobody's work.
+const Strings& debris_patterns();
+
+/// The files that `context.index` does not track and that nothing ignores. Repositories nested
+/// in the folder are left out.
+Strings untracked_files(const Store& store, const Context& context);
+
+/// Brings the index up to date with its files, adds `new_files`, and returns the tree.
+std::string capture(const Store& store, Context context, const Strings& new_files);
+
+}  // namespace handoff::git

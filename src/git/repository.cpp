@@ -1,0 +1,127 @@
+#include "git/repository.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "core/paths.hpp"
+#include "git/capture.hpp"
+#include "git/real_content.hpp"
+#include "sys/error.hpp"
+
+namespace handoff::git {
+namespace {
+
+void find_module_folders(const Path& folder, std::vector<Path>& found) {
+  std::error_code absent;
+  for (const auto& entry : fs::directory_iterator(folder, absent)) {
+    const bool is_repository = sys::is_file(entry.path() / "HEAD");
+    if (is_repository) found.push_back(entry.path());
+    find_module_folders(is_repository ? entry.path() / "modules" : entry.path(), found);
+  }
+}
+
+}  // namespace
+
+Repository::Layout Repository::locate(const Path& folder) {
+  if (!sys::is_folder(folder)) throw UsageError("there is no folder " + folder.string());
+  const sys::Exit exit = try_git(
+      {"rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir", "--show-toplevel"},
+      folder);
+  const Strings lines = split(exit.out, '\n');
+  if (lines.size() >= 2) return {lines[0], lines[1], lines.size() > 2 ? lines[2] : ""};
+  if (!contains(exit.err, "not a git repository")) throw EnvironmentError("git: " + trim(exit.err));
+  throw UsageError(fs::absolute(folder).lexically_normal().string() + " is not in a git repository",
+                   "Run this inside one, or name one with -C.");
+}
+
+sys::Environment Repository::environment(const Path& scratch) const {
+  sys::Environment env = sys::inherited_environment();
+  env["GIT_DIR"] = layout_.git_folder;
+  env["GIT_OBJECT_DIRECTORY"] = scratch / "objects";
+  if (!root().empty()) env["GIT_WORK_TREE"] = root();
+  return env;
+}
+
+Repository::Repository(const Path& folder, const Path& scratch)
+    : layout_(locate(folder)),
+      store_(environment(scratch), scratch),
+      git_folders_{layout_.common_folder} {
+  find_module_folders(layout_.common_folder / "modules", git_folders_);
+  if (!root().empty() && sys::is_file(root() / ".gitmodules")) {
+    const sys::Exit listed = try_git(
+        {"submodule", "--quiet", "foreach", "--recursive", "git rev-parse --absolute-git-dir"},
+        root());
+    for (const auto& each : split(listed.out, '\n')) git_folders_.emplace_back(each);
+  }
+  const Path alternates = objects() / "info/alternates";
+  Strings lines = split(sys::read_untrusted(alternates).value_or(""), '\n');
+  for (const auto& each : git_folders_) lines.push_back(each / "objects");
+  sys::write_file(alternates, join(distinct(lines), "\n") + "\n");
+}
+
+std::vector<Worktree> Repository::worktrees() const {
+  std::vector<Worktree> found;
+  for (const auto& field : split(store_.output({"worktree", "list", "--porcelain", "-z"}), '\0')) {
+    const std::string value = field.substr(field.find(' ') + 1);
+    if (field.starts_with("worktree ")) found.push_back({.path = value});
+    if (field.starts_with("HEAD ") && value.find_first_not_of('0') != std::string::npos)
+      found.back().head = value;
+    if (field.starts_with("branch ")) found.back().branch = replace_all(value, "refs/heads/", "");
+  }
+  std::erase_if(found, [](const Worktree& each) { return !sys::path_exists(each.path / ".git"); });
+  return found;
+}
+
+Strings Repository::unversioned() const {
+  Strings paths = split(store_.output({"ls-files", "-z", "--others", "--directory"}), '\0');
+  for (auto& path : paths) {
+    if (path.ends_with('/')) path.pop_back();
+  }
+  return paths;
+}
+
+/// `assume-unchanged` and `skip-worktree` hide edits from git, but not from a test.
+void Repository::reveal_hidden_edits(const Context& context) const {
+  Strings hidden;
+  for (const auto& record : split(store_.output({"ls-files", "-z", "-v"}, context), '\0')) {
+    const std::string path = record.substr(2);
+    if (record[0] == 'h' || (std::tolower(record[0]) == 's' && sys::path_exists(root() / path))) {
+      hidden.push_back(path);
+    }
+  }
+  if (hidden.empty()) return;
+  for (const char* flag : {"--no-assume-unchanged", "--no-skip-worktree"}) {
+    store_.run({"update-index", flag, "-z", "--stdin"},
+               {.input = null_terminated(hidden), .index = context.index});
+  }
+}
+
+std::string Repository::capture_working_tree(const Strings& left_out) const {
+  const TemporaryIndex index(store_);
+  const Context context{.index = index.path()};
+  if (const Path theirs = layout_.git_folder / "index"; sys::is_file(theirs)) {
+    // Git goes by the index's own time to tell which files may have changed within its second.
+    const auto written = fs::last_write_time(theirs);
+    fs::copy_file(theirs, index.path());
+    fs::last_write_time(index.path(), written);
+  }
+  reveal_hidden_edits(context);
+  Strings new_files = untracked_files(store_, context);
+  std::erase_if(new_files, [&](const std::string& path) { return any_covers(left_out, path); });
+  const std::string tree = capture(store_, context, new_files);
+  return sys::is_file(root() / ".gitmodules") ? with_edits_to_submodules(tree) : tree;
+}
+
+std::string Repository::with_edits_to_submodules(const std::string& tree) const {
+  std::vector<Entry> changes;
+  for (const auto& entry : store_.list(tree)) {
+    if (entry.mode != submodule_mode || !sys::path_exists(root() / entry.path / ".git")) continue;
+    const std::string files =
+        Repository(root() / entry.path, store_.scratch()).capture_working_tree({});
+    if (files != store_.tree_of(entry.id)) graft(store_, entry, files, changes);
+  }
+  return store_.edit(tree, changes);
+}
+
+}  // namespace handoff::git

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "git/store.hpp"
+
+namespace handoff::git {
+
+struct Worktree {
+  Path path;
+  std::string head;    ///< empty before the first commit
+  std::string branch;  ///< empty if detached
+};
+
+/// Somebody else's repository, which is only read: the objects that we make go to `scratch`.
+class Repository {
+ public:
+  /// Finds the repository that holds `folder`.
+  Repository(const Path& folder, const Path& scratch);
+
+  [[nodiscard]] const Store& store() const { return store_; }
+  /// Empty for a bare repository.
+  [[nodiscard]] const Path& root() const { return layout_.root; }
+  /// The git folders of the repository and of its submodules.
+  [[nodiscard]] const std::vector<Path>& git_folders() const { return git_folders_; }
+  /// Where `store()` keeps new objects; its alternates lead to the rest.
+  [[nodiscard]] Path objects() const { return store_.scratch() / "objects"; }
+
+  /// Those that still exist, the main one first.
+  [[nodiscard]] std::vector<Worktree> worktrees() const;
+  /// Files and folders that git does not track, ignored or not. A folder stands for its content.
+  [[nodiscard]] Strings unversioned() const;
+  /// The working tree with its uncommitted and untracked files, less the untracked in `left_out`.
+  [[nodiscard]] std::string capture_working_tree(const Strings& left_out) const;
+
+ private:
+  struct Layout {
+    Path git_folder;
+    Path common_folder;
+    Path root;
+  };
+  static Layout locate(const Path& folder);
+  [[nodiscard]] sys::Environment environment(const Path& scratch) const;
+  void reveal_hidden_edits(const Context& context) const;
+  [[nodiscard]] std::string with_edits_to_submodules(const std::string& tree) const;
+
+  Layout layout_;
+  Store store_;
+  std::vector<Path> git_folders_;
+};
+
+}  // namespace handoff::git

@@ -1,0 +1,244 @@
+#include "git/store.hpp"
+
+#include <unistd.h>
+
+#include <atomic>
+
+#include "sys/error.hpp"
+
+namespace handoff::git {
+namespace {
+
+/// Whatever the user's settings say, git must run no hook or daemon and see whole trees.
+/// Its LFS filter would write to the user's repository; see real_content.hpp for our own way.
+Strings fixed_settings() {
+  Strings words;
+  for (const char* setting :
+       {"core.hooksPath=/dev/null", "core.fsmonitor=false", "core.splitIndex=false",
+        "core.untrackedCache=false", "core.sparseCheckout=false", "index.sparse=false",
+        "core.safecrlf=false", "core.ignoreStat=false", "core.checkStat=default",
+        "core.trustctime=true", "core.quotePath=false", "submodule.recurse=false", "gc.auto=0",
+        "filter.lfs.process=", "filter.lfs.smudge=", "filter.lfs.clean=",
+        "filter.lfs.required=false"}) {
+    words.insert(words.end(), {"-c", setting});
+  }
+  return words;
+}
+
+sys::Exit run_git(sys::Command command) {
+  command.argv.insert(command.argv.begin(), "git");
+  if (!sys::which("git", command.env)) {
+    throw EnvironmentError("git is not installed", "Install it: sudo apt-get install git");
+  }
+  sys::override_with(command.env,
+                     {{"LC_ALL", "C"}, {"GIT_OPTIONAL_LOCKS", "0"}, {"GIT_TERMINAL_PROMPT", "0"}});
+  return sys::run(command);
+}
+
+[[noreturn]] void throw_shallow(const std::string& problem) {
+  throw EnvironmentError(
+      problem + ", and this clone is shallow",
+      "Fetch the history: git fetch --unshallow (in GitHub Actions, fetch-depth: 0)");
+}
+
+/// As `git init` would, but with no lock file that a kill could leave behind.
+void lay_out(const Path& folder, const std::string& object_format, bool bare) {
+  fs::create_directories(folder / "objects/info");
+  fs::create_directories(folder / "refs/heads");
+  sys::write_file(folder / "HEAD", "ref: refs/heads/main\n");
+  const bool is_default = object_format == "sha1";
+  sys::write_file(folder / "config",
+                  std::string("[core]\n\tbare = ") + (bare ? "true" : "false") +
+                      "\n\trepositoryformatversion = " +
+                      (is_default ? "0" : "1\n[extensions]\n\tobjectformat = " + object_format) +
+                      "\n[user]\n\tname = agent\n\temail = agent@localhost\n");
+}
+
+}  // namespace
+
+void lay_out_repository(const Path& git_folder, const std::string& head) {
+  constexpr std::size_t sha1_digits = 40;
+  lay_out(git_folder, head.size() == sha1_digits ? "sha1" : "sha256", false);
+  sys::write_file(git_folder / "refs/heads/main", head + "\n");
+}
+
+Strings paths_of(const std::vector<Entry>& entries) {
+  Strings paths;
+  for (const auto& entry : entries) paths.push_back(entry.path);
+  return paths;
+}
+
+std::string null_terminated(const Strings& items) {
+  std::string text;
+  for (const auto& item : items) text.append(item).push_back('\0');
+  return text;
+}
+
+sys::Exit try_git(const Strings& args, const Path& folder, const sys::Environment& env) {
+  return run_git({.argv = args, .folder = folder, .env = env});
+}
+
+std::string require_git() {
+  const Strings words = split(trim(try_git({"--version"}).out), ' ');
+  std::string version = words.size() > 2 ? words[2] : "0.0";
+  const Strings numbers = split(version + ".0", '.');
+  if (std::pair(std::stoi(numbers[0]), std::stoi(numbers[1])) < std::pair(2, 39)) {
+    throw EnvironmentError("git " + version + " is too old", "Install git 2.39 or later.");
+  }
+  return version;
+}
+
+Store Store::own(const Path& folder, const std::string& object_format) {
+  sys::Environment env{{"PATH", sys::variable("PATH")},
+                       {"GIT_DIR", folder},
+                       {"GIT_CONFIG_GLOBAL", "/dev/null"},
+                       {"GIT_CONFIG_NOSYSTEM", "1"},
+                       {"GIT_ATTR_NOSYSTEM", "1"}};
+  lay_out(folder, object_format, true);
+  sys::write_file(folder / "info/attributes", byte_exact_attributes);
+  return {std::move(env), folder};
+}
+
+sys::Exit Store::try_run(const Strings& args, const Context& context) const {
+  sys::Command command{.argv = fixed_settings(), .env = env_, .input = context.input};
+  append(command.argv, args);
+  if (!context.index.empty()) command.env["GIT_INDEX_FILE"] = context.index;
+  if (!context.work_tree.empty()) command.env["GIT_WORK_TREE"] = context.work_tree;
+  command.folder =
+      command.env.contains("GIT_WORK_TREE") ? Path(command.env["GIT_WORK_TREE"]) : scratch_;
+  for (const std::string who : {"GIT_AUTHOR_", "GIT_COMMITTER_"}) {
+    sys::override_with(command.env, {{who + "NAME", "handoff"},
+                                     {who + "EMAIL", "handoff@localhost"},
+                                     {who + "DATE", "2000-01-01T00:00:00Z"}});
+  }
+  return run_git(std::move(command));
+}
+
+std::string Store::output(const Strings& args, const Context& context) const {
+  sys::Exit exit = try_run(args, context);
+  if (!exit.ok())
+    throw EnvironmentError("git " + args.front() + " failed: " + tail(trim(exit.err), 2000));
+  return std::move(exit.out);
+}
+
+std::string Store::line(const Strings& args, const Context& context) const {
+  return trim(output(args, context));
+}
+
+void Store::run(const Strings& args, const Context& context) const { (void)output(args, context); }
+
+std::optional<std::string> Store::find_commit(const std::string& revision) const {
+  const sys::Exit exit =
+      try_run({"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
+  if (!exit.ok() || exit.out.starts_with('^')) return std::nullopt;
+  return trim(exit.out);
+}
+
+std::string Store::commit_of(const std::string& revision) const {
+  if (auto found = find_commit(revision)) return *found;
+  const std::string problem = "there is no revision '" + revision + "'";
+  if (is_shallow()) throw_shallow(problem);
+  throw UsageError(
+      problem, "Name a commit, branch or tag of the repository; fetch it first if it is remote.");
+}
+
+std::string Store::tree_of(const std::string& commit) const {
+  return line({"rev-parse", "--verify", commit + "^{tree}"});
+}
+
+std::string Store::object_format() const { return line({"rev-parse", "--show-object-format"}); }
+
+bool Store::is_shallow() const { return line({"rev-parse", "--is-shallow-repository"}) == "true"; }
+
+void Store::require_common_history(const std::string& one, const std::string& other) const {
+  if (is_shallow() && !line({"rev-list", "--max-parents=0", one + "..." + other}).empty()) {
+    throw_shallow("the common ancestor is not within the fetched history");
+  }
+}
+
+std::vector<Entry> Store::list(const std::string& tree) const {
+  std::vector<Entry> entries;
+  for (const auto& record : split(output({"ls-tree", "-r", "-z", "--full-tree", tree}), '\0')) {
+    const std::size_t tab = record.find('\t');  // "mode type id<tab>path"
+    const Strings fields = split(record.substr(0, tab), ' ');
+    entries.push_back({fields.at(0), fields.at(2), record.substr(tab + 1)});
+  }
+  return entries;
+}
+
+std::vector<Entry> Store::changes(const std::string& from, const std::string& to) const {
+  const Strings records =
+      split(output({"diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to}),
+            '\0');
+  std::vector<Entry> entries;
+  for (std::size_t at = 0; at + 1 < records.size(); at += 2) {
+    const Strings fields = split(records[at], ' ');  // ":mode mode id id status", then the path
+    entries.push_back({fields.at(1), fields.at(3), records[at + 1]});
+  }
+  return entries;
+}
+
+std::string Store::patch(const std::string& from, const std::string& to) const {
+  return output({"diff-tree", "-r", "--patch", "--find-renames", from, to});
+}
+
+std::optional<std::string> Store::read(const std::string& tree, const std::string& path) const {
+  sys::Exit exit = try_run({"cat-file", "blob", tree + ":" + path});
+  if (!exit.ok()) return std::nullopt;
+  return std::move(exit.out);
+}
+
+std::string Store::edit(const std::string& tree, const std::vector<Entry>& changes) const {
+  if (changes.empty()) return tree;
+  Strings deletions;
+  Strings additions;
+  for (const auto& change : changes) {
+    (change.deleted() ? deletions : additions)
+        .push_back(change.mode + " " + change.id + "\t" + change.path);
+  }
+  const TemporaryIndex index(*this);
+  run({"read-tree", tree}, {.index = index.path()});
+  run({"update-index", "-z", "--index-info"},
+      {.input = null_terminated(deletions) + null_terminated(additions), .index = index.path()});
+  return line({"write-tree"}, {.index = index.path()});
+}
+
+std::string Store::commit(const std::string& tree, const Strings& parents,
+                          const std::string& message) const {
+  Strings args{"commit-tree", "--no-gpg-sign", tree};
+  for (const auto& parent : parents) args.insert(args.end(), {"-p", parent});
+  return line(args, {.input = message + "\n"});
+}
+
+Merge Store::merge(const std::string& ours, const std::string& theirs) const {
+  require_common_history(ours, theirs);
+  const sys::Exit exit =
+      try_run({"merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs});
+  const Strings records = split(exit.out, '\0');
+  // Exit 1 also stands for some errors; only a tree id shows that the merge was made.
+  if (exit.code > 1 || records.empty())
+    throw EnvironmentError("git cannot merge: " + trim(exit.err));
+  if (exit.ok()) return {.tree = records.front()};
+  return {.conflicts = distinct(std::span(records).subspan(1))};
+}
+
+void Store::copy_objects(const Strings& commits, const Path& git_folder) const {
+  fs::create_directories(git_folder / "objects/pack");
+  run({"pack-objects", "--quiet", "--revs", "--window=0", git_folder / "objects/pack/pack"},
+      {.input = join(commits, "\n") + "\n"});
+}
+
+void Store::check_out(const std::string& tree, const Path& folder, const Path& index) const {
+  fs::create_directories(folder);
+  run({"read-tree", "--reset", "-u", tree}, {.index = index, .work_tree = folder});
+}
+
+TemporaryIndex::TemporaryIndex(const Store& store) {
+  static std::atomic<unsigned> made = 0;
+  path_ = store.scratch() / ("index-" + std::to_string(getpid()) + "-" + std::to_string(made++));
+  fs::remove(path_);
+}
+
+TemporaryIndex::~TemporaryIndex() { unlink(path_.c_str()); }
+
+}  // namespace handoff::git

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/text.hpp"
+#include "sys/process.hpp"
+
+namespace handoff::git {
+
+inline constexpr std::string_view absent_mode = "000000";
+inline constexpr std::string_view link_mode = "120000";
+inline constexpr std::string_view submodule_mode = "160000";
+
+/// For info/attributes: a file on disk is then the same bytes as its blob.
+inline constexpr std::string_view byte_exact_attributes =
+    "* -text -filter -ident -working-tree-encoding\n";
+
+/// A file of a tree. As a change, `absent_mode` says that the file is deleted.
+struct Entry {
+  std::string mode;
+  std::string id;
+  std::string path;
+
+  [[nodiscard]] bool deleted() const { return mode == absent_mode; }
+};
+
+Strings paths_of(const std::vector<Entry>& entries);
+
+struct Merge {
+  std::string tree;  ///< empty if there are conflicts
+  Strings conflicts;
+};
+
+/// What one git command works on, besides the store.
+struct Context {
+  std::string input;
+  Path index;
+  Path work_tree;
+};
+
+/// Runs git with no store, in `folder`. A missing git is an EnvironmentError.
+sys::Exit try_git(const Strings& args, const Path& folder = {},
+                  const sys::Environment& env = sys::inherited_environment());
+/// Throws unless the git on PATH is new enough. Returns its version.
+std::string require_git();
+
+/// A database of git objects, and what can be done with trees and commits without a checkout.
+/// It is safe to share between threads.
+class Store {
+ public:
+  /// `env` locates the repository; `scratch` takes temporary index files.
+  Store(sys::Environment env, Path scratch) : env_(std::move(env)), scratch_(std::move(scratch)) {}
+
+  /// Opens or makes a bare repository of our own, which none of the user's settings affect.
+  static Store own(const Path& folder, const std::string& object_format);
+
+  [[nodiscard]] sys::Exit try_run(const Strings& args, const Context& context = {}) const;
+  /// Standard output as it is. Throws EnvironmentError if git fails.
+  [[nodiscard]] std::string output(const Strings& args, const Context& context = {}) const;
+  [[nodiscard]] std::string line(const Strings& args, const Context& context = {}) const;
+  void run(const Strings& args, const Context& context = {}) const;
+
+  [[nodiscard]] std::optional<std::string> find_commit(const std::string& revision) const;
+  /// Throws an error that names the revision if there is none.
+  [[nodiscard]] std::string commit_of(const std::string& revision) const;
+  [[nodiscard]] std::string tree_of(const std::string& commit) const;
+  [[nodiscard]] std::string object_format() const;
+  [[nodiscard]] bool is_shallow() const;
+  /// Throws if a shallow clone is cut off before the two meet. Git would go on, and be wrong.
+  void require_common_history(const std::string& one, const std::string& other) const;
+
+  [[nodiscard]] std::vector<Entry> list(const std::string& tree) const;
+  /// Each changed path as it is in `to`. A rename is a deletion and an addition.
+  [[nodiscard]] std::vector<Entry> changes(const std::string& from, const std::string& to) const;
+  [[nodiscard]] std::string patch(const std::string& from, const std::string& to) const;
+  [[nodiscard]] std::optional<std::string> read(const std::string& tree,
+                                                const std::string& path) const;
+
+  /// `tree` with `changes` made.
+  [[nodiscard]] std::string edit(const std::string& tree, const std::vector<Entry>& changes) const;
+  /// The same arguments always give the same commit.
+  [[nodiscard]] std::string commit(const std::string& tree, const Strings& parents,
+                                   const std::string& message) const;
+  [[nodiscard]] Merge merge(const std::string& ours, const std::string& theirs) const;
+
+  /// Writes all that `commits` reach, and nothing else, into another repository.
+  void copy_objects(const Strings& commits, const Path& git_folder) const;
+  /// Writes the files of `tree` into `folder`, over whatever `index` says is there.
+  void check_out(const std::string& tree, const Path& folder, const Path& index) const;
+
+  [[nodiscard]] const Path& scratch() const { return scratch_; }
+
+ private:
+  sys::Environment env_;
+  Path scratch_;
+};
+
+/// An index file that lasts as long as this object.
+class TemporaryIndex {
+ public:
+  explicit TemporaryIndex(const Store& store);
+  TemporaryIndex(const TemporaryIndex&) = delete;
+  TemporaryIndex& operator=(const TemporaryIndex&) = delete;
+  ~TemporaryIndex();
+
+  [[nodiscard]] const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+};
+
+/// Writes a git folder with no objects yet, whose branch `main` is at `head`.
+void lay_out_repository(const Path& git_folder, const std::string& head);
+
+/// Items for a git command's `-z --stdin`.
+std::string null_terminated(const Strings& items);
+
+}  // namespace handoff::git

@@ -1,0 +1,56 @@
+#include "record/journal.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "record/codec.hpp"
+#include "sys/error.hpp"
+#include "sys/process.hpp"
+
+namespace handoff::record {
+
+History read_history(const Path& file) {
+  History history;
+  int number = 0;
+  sys::LineBuffer().feed(sys::read_file(file), [&](std::string_view line) {
+    ++number;
+    try {
+      if (auto event = decode(line)) history.add(std::move(*event));
+    } catch (const UsageError& error) {
+      throw UsageError(file.string() + ":" + std::to_string(number) + ": " + error.what(),
+                       error.remedy());
+    }
+  });
+  return history;
+}
+
+Journal::Journal(Path file, Listener listener)
+    : path_(std::move(file)), listener_(std::move(listener)) {
+  if (sys::is_file(path_)) {
+    history_ = read_history(path_);
+    fs::resize_file(path_, sys::read_file(path_).rfind('\n') + 1);
+  }
+  file_ = sys::Descriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644));
+  if (!file_) sys::throw_errno("cannot open " + path_.string());
+}
+
+void Journal::append(const Event& event) {
+  const Seconds now = std::chrono::floor<std::chrono::milliseconds>(
+      std::chrono::system_clock::now().time_since_epoch());
+  const std::string line = encode(event, now.count()) + "\n";
+  const std::scoped_lock lock(mutex_);
+  const off_t end = lseek(file_.get(), 0, SEEK_END);
+  if (!file_.write_all(line)) {
+    // On a full disk, take back the part that was written: a later line must not join it.
+    const int cause = errno;
+    (void)!ftruncate(file_.get(), end);
+    errno = cause;
+    sys::throw_errno("cannot write " + path_.string());
+  }
+  history_.add(event);
+  if (listener_) listener_(event, history_);
+}
+
+}  // namespace handoff::record

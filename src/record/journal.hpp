@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+#include <mutex>
+
+#include "core/history.hpp"
+#include "sys/files.hpp"
+
+namespace handoff::record {
+
+/// Reads a journal. A last line that a kill cut short is not part of it.
+History read_history(const Path& file);
+
+/// A run's append-only record, in JSON Lines. It is safe to share between threads.
+class Journal {
+ public:
+  using Listener = std::function<void(const Event&, const History&)>;
+
+  /// Opens `file` or makes it. `listener` is told of each new event, one at a time.
+  explicit Journal(Path file, Listener listener = {});
+
+  void append(const Event& event);
+
+  /// Calls `reader` with the history, which does not change meanwhile.
+  template <typename Reader>
+  auto read(Reader reader) const {
+    const std::scoped_lock lock(mutex_);
+    return reader(history_);
+  }
+
+ private:
+  Path path_;
+  Listener listener_;
+  mutable std::mutex mutex_;
+  sys::Descriptor file_;
+  History history_;
+};
+
+}  // namespace handoff::record

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+
+#include "sys/files.hpp"
+
+namespace handoff::record {
+
+/// Where a run keeps what. docs/benchmarking.md describes the files.
+struct RunFolder {
+  Path root;
+
+  [[nodiscard]] Path journal() const { return root / "journal.jsonl"; }
+  [[nodiscard]] Path result() const { return root / "result.json"; }
+  [[nodiscard]] Path bundle() const { return root / "artifacts.bundle"; }
+  [[nodiscard]] Path prompt(const std::string& turn) const {
+    return root / "turns" / turn / "prompt.md";
+  }
+  [[nodiscard]] Path reply(const std::string& turn) const {
+    return root / "turns" / turn / "reply.txt";
+  }
+  [[nodiscard]] Path log(const std::string& turn) const {
+    return root / "turns" / turn / "log.txt";
+  }
+
+  /// What `--resume` needs. It goes when the run has a valid result.
+  [[nodiscard]] Path unfinished() const { return root / "unfinished"; }
+  [[nodiscard]] Path store() const { return unfinished() / "objects.git"; }
+  [[nodiscard]] Path workspace(const std::string& turn) const {
+    return unfinished() / "workspaces" / turn;
+  }
+};
+
+}  // namespace handoff::record
