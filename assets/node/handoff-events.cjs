@@ -1,0 +1,68 @@
+// What Handoff's JavaScript plugins share: the plan and the event stream.
+// src/runners/event_stream.hpp describes the events.
+"use strict";
+// Bound now, because tests mock these modules.
+const { appendFileSync, readFileSync, realpathSync } = require("node:fs");
+const { join, relative } = require("node:path");
+
+/** @type {{root: string, events: string, selectors: string[], done: string[], broken: string[]}} */
+const plan = JSON.parse(readFileSync(join(__dirname, "plan.json"), "utf8"));
+const root = realpathSync(plan.root);
+const done = new Set(plan.done);
+
+/** @param {string} path @param {string} folder */
+const within = (path, folder) => folder === "." || path === folder || path.startsWith(`${folder}/`);
+
+/** Synchronous, so that an event outlives a crash that follows it.
+ * @param {string} event @param {object} [fields] */
+function emit(event, fields) {
+  /** @param {string} _key @param {unknown} value */
+  const wellFormed = (_key, value) =>
+    typeof value === "string" ? Buffer.from(value.slice(0, 8000)).toString() : value;
+  appendFileSync(plan.events, `${JSON.stringify({ event, ...fields }, wellFormed)}\n`);
+}
+
+/** @param {string} path */
+const locationOf = (path) => relative(root, path);
+
+/** Whether a file may hold a test that is still to run. @param {string} location */
+function reaches(location) {
+  if (plan.broken.some((broken) => within(location, broken))) return false;
+  return (
+    plan.selectors.length === 0 ||
+    plan.selectors.some((selector) => within(location, selector.split("::")[0]))
+  );
+}
+
+/** May say yes too often: Handoff applies the exact rule to the results. @param {string} id */
+function wants(id) {
+  /** @param {string} selector */
+  const selects = (selector) => id.startsWith(selector) && ":/[".includes(id.charAt(selector.length));
+  return !done.has(id) && (plan.selectors.length === 0 || plan.selectors.some(selects));
+}
+
+/** Gives the tests of one file their ids. A repeated name becomes a case of the first.
+ * @param {string} location @returns {(names: string[]) => string} */
+function idMaker(location) {
+  /** @type {Map<string, number>} */
+  const seen = new Map();
+  return (names) => {
+    const id = [location, ...names].join("::");
+    const count = (seen.get(id) ?? 0) + 1;
+    seen.set(id, count);
+    return count === 1 ? id : `${id}[${count}]`;
+  };
+}
+
+/** An error's message, and the first place in the project that its stack names.
+ * @param {any} error */
+function describe(error) {
+  const frames = String(error?.stack ?? "").split("\n");
+  const place = frames.find(
+    (line) => /^\s+at /.test(line) && line.includes(root) && !line.includes("node_modules"),
+  );
+  const message = String(error?.message ?? error);
+  return place ? `${message}\n  ${place.trim().replace(`${root}/`, "")}` : message;
+}
+
+module.exports = { describe, emit, idMaker, locationOf, reaches, wants };

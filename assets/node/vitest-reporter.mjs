@@ -1,0 +1,51 @@
+// Puts Handoff's runner into vitest's workers, and reports what happens outside the tests.
+import { fileURLToPath } from "node:url";
+import events from "./handoff-events.cjs";
+
+const { describe, emit, locationOf, reaches } = events;
+
+/** The errors of a file or a `describe` block itself. @param {any} task @returns {any[]} */
+function errorsOutsideTests(task) {
+  if (task.type === "test") return [];
+  return [...(task.result?.errors ?? []), ...(task.tasks ?? []).flatMap(errorsOutsideTests)];
+}
+
+export default class Reporter {
+  /** @param {any} vitest */
+  onInit(vitest) {
+    this.vitest = vitest;
+    for (const project of vitest.projects) {
+      project.config.runner = fileURLToPath(new URL("vitest-runner.mjs", import.meta.url));
+      project.config.maxConcurrency = 1;
+      const allowed = (project.vite ?? project.server).config.server.fs.allow;
+      allowed.push(fileURLToPath(new URL(".", import.meta.url)));
+    }
+    emit("ready");
+  }
+
+  onTestRunEnd() {
+    for (const file of this.vitest.state.getFiles()) {
+      const location = locationOf(file.filepath);
+      const [error] = errorsOutsideTests(file);
+      if (error && reaches(location)) {
+        emit("fault", { location, outcome: "unloadable", message: describe(error) });
+      }
+    }
+    for (const error of this.vitest.state.getUnhandledErrors()) {
+      if (error.VITEST_TEST_PATH) {
+        const location = locationOf(error.VITEST_TEST_PATH);
+        emit("fault", { location, outcome: "failed", message: describe(error) });
+      } else {
+        // A worker died. Without an `end`, Handoff charges that to whatever was running.
+        console.error(describe(error));
+        return;
+      }
+    }
+    emit("end");
+  }
+
+  /** What vitest called the hook above before version 3. */
+  onFinished() {
+    if (parseInt(this.vitest.version ?? "2", 10) < 3) this.onTestRunEnd();
+  }
+}

@@ -1,0 +1,124 @@
+"""What Handoff's Python plugins share: the plan, the event stream and the check on imports.
+
+src/runners/event_stream.hpp describes the events. This runs in the user's interpreter, so it
+keeps to Python 3.8 and raises no warning: some projects make every warning an error.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+SOURCE_FOLDERS = ("", "src", "lib", "python")
+
+
+def within(path: str, folder: str) -> bool:
+    return folder in (".", path) or path.startswith(folder + "/")
+
+
+def selects(selector: str, test_id: str) -> bool:
+    """May say yes too often: Handoff applies the exact rule to the results."""
+    return test_id == selector or (
+        test_id.startswith(selector) and test_id[len(selector)] in ":/["
+    )
+
+
+class Session:
+    def __init__(self, plan_path: str) -> None:
+        with open(plan_path, encoding="utf-8") as file:
+            plan = json.load(file)
+        self.root: str = os.path.realpath(plan["root"])
+        self.selectors: list[str] = plan["selectors"]
+        self.locations = {selector.split("::")[0] for selector in self.selectors}
+        self.broken: list[str] = plan["broken"]
+        self._done = set(plan["done"])
+        self._checkouts: list[str] = plan["checkouts"]
+        self._events: str = plan["events"]
+        self._pid = os.getpid()
+        # Bound now, because tests patch these modules.
+        self._calls = (os.open, os.write, os.close, os.getpid, json.JSONEncoder().encode)
+
+    def emit(self, event: str, **fields: object) -> None:
+        open_file, write, close, getpid, encode = self._calls
+        if getpid() != self._pid:  # a test forked, and its child ran on
+            return
+        for key, value in fields.items():
+            if isinstance(value, str):
+                fields[key] = value.encode("utf-8", "backslashreplace").decode()[:8000]
+        # Opened each time, because a test may close every descriptor.
+        file = open_file(self._events, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o644)
+        write(file, (encode({"event": event, **fields}) + "\n").encode())
+        close(file)
+
+    def relative(self, path: object) -> str:
+        return os.path.relpath(os.path.join(self.root, str(path)), self.root)
+
+    def is_broken(self, location: str) -> bool:
+        return any(within(location, broken) for broken in self.broken)
+
+    def reaches(self, location: str) -> bool:
+        """Whether a file or folder may hold a test that is still to run."""
+        return not self.is_broken(location) and (
+            not self.locations
+            or any(within(location, each) or within(each, location) for each in self.locations)
+        )
+
+    def wants(self, test_id: str) -> bool:
+        return (
+            test_id not in self._done
+            and not self.is_broken(test_id.split("::")[0])
+            and (not self.selectors or any(selects(each, test_id) for each in self.selectors))
+        )
+
+    def check_imports(self) -> None:
+        """Reports a module of the project that was loaded from another copy of it."""
+        installed = tuple({os.path.realpath(sys.prefix), os.path.realpath(sys.base_prefix)})
+        library = os.path.dirname(os.path.realpath(os.__file__))
+        tops = {entry: None for folder in self._source_folders() for entry in os.listdir(folder)}
+        for name, module in list(sys.modules.items()):
+            file = _file_of(module)
+            known = name.split(".")[0] in tops or name + ".py" in tops
+            if not file or not (known or self._checkouts):
+                continue
+            file = os.path.realpath(file)
+            packaged = "/site-packages/" in file or "/dist-packages/" in file
+            if (within(file, self.root) and not packaged) or (
+                within(file, library) and not packaged
+            ):
+                continue
+            folder = self._folder_holding(name)
+            in_checkout = not packaged and any(within(file, each) for each in self._checkouts)
+            if folder is not None or (in_checkout and not file.startswith(installed)):
+                self.emit(
+                    "foreign",
+                    message=f"{name} came from {file}",
+                    remedy="Put the tree's own code first on the path: under [tests], set "
+                    f'env = {{ PYTHONPATH = "{folder or "src"}" }}.',
+                )
+                return
+
+    def _source_folders(self) -> list[str]:
+        folders = [os.path.join(self.root, name) for name in SOURCE_FOLDERS]
+        return [
+            folder
+            for folder in folders
+            if os.path.isdir(folder) and not os.path.exists(os.path.join(folder, "__init__.py"))
+        ]
+
+    def _folder_holding(self, module_name: str) -> str | None:
+        stem = module_name.replace(".", "/")
+        for folder in self._source_folders():
+            for ending in (".py", "/__init__.py"):
+                if os.path.isfile(os.path.join(folder, stem + ending)):
+                    return self.relative(folder)
+        return None
+
+
+def _file_of(module: object) -> str | None:
+    try:
+        # Not getattr: that would wake a lazy module.
+        file = object.__getattribute__(module, "__dict__").get("__file__")
+    except AttributeError:
+        return None
+    return file if isinstance(file, str) and os.path.isabs(file) else None

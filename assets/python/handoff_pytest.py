@@ -1,0 +1,188 @@
+"""Runs the tests that Handoff's plan selects, and streams their ids and outcomes."""
+
+from __future__ import annotations
+
+import os
+from typing import Any, Generator
+
+import pytest
+from handoff_events import Session, within
+
+
+def pytest_addoption(pluginmanager: Any) -> None:
+    # Taken out of the environment, so that a pytest started by a test is not mistaken for ours.
+    plan = os.environ.pop("HANDOFF_PLAN", None)
+    if plan:
+        pluginmanager.register(Reporter(Session(plan)), "handoff-reporter")
+
+
+def describe(report: Any) -> str:
+    if hasattr(report, "wasxfail"):
+        verb = "passed unexpectedly" if report.passed else "failed as expected"
+        return f"It is marked xfail, and {verb}. {report.wasxfail}"
+    if isinstance(report.longrepr, tuple):
+        return str(report.longrepr[2])
+    crash = getattr(report.longrepr, "reprcrash", None)
+    if crash is not None:
+        return f"{crash.message}\n  at {os.path.relpath(crash.path)}:{crash.lineno}"
+    if hasattr(report.longrepr, "errorstring"):
+        return str(report.longrepr.errorstring)
+    text = str(report.longrepr)
+    errors = [line[1:].strip() for line in text.splitlines() if line.startswith("E ")]
+    return "\n".join(errors) or text
+
+
+class Reporter:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.outcome = "missing"
+        self.message = ""
+        self.collected = False
+        session.emit("alive")
+
+    def id_of(self, node: Any) -> str:
+        """From the root of the tree; pytest's own ids start at its rootdir."""
+        location = self.session.relative(getattr(node, "path", None) or node.fspath)
+        _, colons, name = node.nodeid.partition("::")
+        return location + colons + str(name)
+
+    def restart_if_conftest_failed(self, error: BaseException) -> None:
+        """A conftest.py that cannot load stops pytest. Handoff starts it again without it."""
+        if type(error).__name__ == "ConftestImportFailure":
+            folder = os.path.dirname(str(getattr(error, "path", "")))
+            location = self.session.relative(folder)
+            self.session.check_imports()
+            self.session.emit("fault", location=location, outcome="unloadable", message=str(error))
+            os._exit(1)
+
+    def loadable(self, arguments: list[str]) -> list[str]:
+        return [
+            argument
+            for argument in arguments
+            if not self.session.is_broken(self.session.relative(argument.split("::")[0]))
+        ]
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_load_initial_conftests(self, early_config: Any) -> Generator[None, Any, None]:
+        if self.session.broken:
+            # Given a folder, pytest loads the conftest.py of each test* folder in it at once.
+            options = early_config.known_args_namespace
+            paths = [
+                os.path.join(path, "conftest.py") if os.path.isdir(path) else path
+                for path in self.loadable([*options.file_or_dir, "."])
+            ]
+            options.file_or_dir = [*paths, os.devnull]
+        outcome = yield
+        if outcome.excinfo:
+            self.restart_if_conftest_failed(outcome.excinfo[1])
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_cmdline_main(self, config: Any) -> Generator[None, Any, None]:
+        # One process that runs every selected test, whatever the project's options say.
+        options = {
+            "numprocesses": 0,
+            "dist": "no",
+            "maxfail": 0,
+            "stepwise": False,
+            "usepdb": False,
+            "continue_on_collection_errors": True,
+            "tbstyle": "line",
+        }
+        for name, value in options.items():
+            if hasattr(config.option, name):
+                setattr(config.option, name, value)
+        yield
+
+    def pytest_configure(self, config: Any) -> None:
+        locations = self.session.locations
+        for location in locations:
+            # pytest collects a file of any name if asked for it, but not through its folder.
+            if location.endswith(".py") and any(
+                within(location, other) for other in locations - {location}
+            ):
+                config.addinivalue_line("python_files", location)
+        arguments = [self.collectable(path) for path in self.loadable(list(config.args))]
+        config.args = list(dict.fromkeys(arguments))
+
+    def collectable(self, path: str) -> str:
+        """Asked for a file that no plugin collects, pytest runs nothing at all."""
+        if self.session.selectors and os.path.isfile(path) and not path.endswith(".py"):
+            return os.path.dirname(path) or "."
+        return path
+
+    def ignores(self, path: object) -> bool | None:
+        location = self.session.relative(path)
+        if location.endswith("/__init__.py"):
+            location = os.path.dirname(location)
+        return None if self.session.reaches(location) else True
+
+    if int(pytest.__version__.split(".")[0]) >= 7:
+
+        @pytest.hookimpl(tryfirst=True)
+        def pytest_ignore_collect(self, collection_path: object) -> bool | None:
+            return self.ignores(collection_path)
+
+    else:
+
+        @pytest.hookimpl(tryfirst=True)
+        def pytest_ignore_collect(self, path: object) -> bool | None:  # type: ignore[misc]
+            return self.ignores(path)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: Any) -> Generator[None, Any, None]:
+        is_file = isinstance(collector, pytest.File)
+        if is_file:
+            self.session.emit("open", location=self.id_of(collector))
+        outcome = yield
+        if outcome.excinfo:
+            self.restart_if_conftest_failed(outcome.excinfo[1])
+            return
+        report = outcome.get_result()
+        error = getattr(getattr(report, "call", None), "excinfo", None)
+        if error is not None:
+            self.restart_if_conftest_failed(error.value)
+        if not report.passed:
+            self.session.emit(
+                "fault",
+                location=self.id_of(collector),
+                outcome="skipped" if report.skipped else "unloadable",
+                message=describe(report),
+            )
+        if is_file:
+            self.session.emit("close")
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_collection_modifyitems(self, items: list[Any]) -> Generator[None, Any, None]:
+        yield
+        items[:] = [item for item in items if self.session.wants(self.id_of(item))]
+        self.session.check_imports()
+
+    def pytest_runtestloop(self, session: Any) -> None:
+        self.collected = True
+        self.session.emit("ready")
+        self.session.emit("planned", ids=[self.id_of(item) for item in session.items])
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_protocol(self, item: Any) -> Generator[None, Any, None]:
+        test_id = self.id_of(item)
+        self.outcome, self.message = "missing", "It was collected, but its body never ran."
+        self.session.emit("start", id=test_id)
+        outcome = yield
+        if not outcome.excinfo:
+            self.session.emit("result", id=test_id, outcome=self.outcome, message=self.message)
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        if self.outcome == "failed":
+            return
+        is_subtest = hasattr(report, "context")
+        if report.failed:
+            self.outcome, self.message = "failed", describe(report)
+        elif (report.skipped or hasattr(report, "wasxfail")) and not is_subtest:
+            self.outcome, self.message = "skipped", describe(report)
+        elif report.passed and report.when == "call" and not is_subtest:
+            self.outcome, self.message = "passed", ""
+
+    def pytest_sessionfinish(self) -> None:
+        self.session.check_imports()
+        if self.collected:
+            self.session.emit("end")

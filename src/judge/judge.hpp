@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/outcome.hpp"
+#include "core/selector.hpp"
+
+namespace handoff::judge {
+
+struct Question {
+  std::string tree;
+  Selection selection;
+  bool fresh = false;  ///< a confirmation: run the tests even if the answer is known
+};
+
+/// How do these tests fare on this git tree? No command runs a test any other way.
+class Judge {
+ public:
+  Judge() = default;
+  Judge(const Judge&) = delete;
+  Judge& operator=(const Judge&) = delete;
+  virtual ~Judge() = default;
+
+  /// May be called from several threads. Throws EnvironmentError if there can be no verdict.
+  virtual TestReport ask(const Question& question) = 0;
+  /// How many test processes have really been run.
+  [[nodiscard]] virtual int test_runs() const = 0;
+  /// What a reader of the verdicts should know.
+  [[nodiscard]] virtual Strings notes() const = 0;
+};
+
+/// Unlike an empty Selection, no checkers means no tests.
+TestReport ask_checkers(Judge& judge, const std::string& tree, const Strings& checkers,
+                        bool fresh = false);
+
+struct SuiteAnswer {
+  TestReport suite;
+  TestReport checkers;
+};
+
+/// Runs the suite. The checkers get a process of their own only if that one left any unanswered.
+SuiteAnswer ask_suite(Judge& judge, const std::string& tree, const Strings& suite,
+                      const Strings& checkers);
+
+}  // namespace handoff::judge

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "core/settings.hpp"
+#include "git/store.hpp"
+
+namespace handoff::judge {
+
+/// The files that say what passing means, as a trusted tree has them.
+class Protection {
+ public:
+  enum class Reach : std::uint8_t {
+    checkers,  ///< `--trust`: the files of the handoffs' tests
+    suite,     ///< a task: those of every test
+  };
+
+  struct Applied {
+    std::string tree;
+    Strings overridden;  ///< replaced, restored or removed
+  };
+
+  Protection(git::Store store, std::string trusted_tree, const TestSettings& settings,
+             const Graph& graph, Reach reach);
+
+  [[nodiscard]] bool protects(const std::string& path) const;
+  /// `tree` with the trusted version of every protected file, and no new ones.
+  [[nodiscard]] Applied apply(const std::string& tree) const;
+  /// Checkers that lie in a unit's own files, and so cannot be replaced, whose text has changed.
+  [[nodiscard]] Strings edited_checkers(const std::string& tree) const;
+
+ private:
+  [[nodiscard]] bool holds_checker(const std::string& path) const;
+
+  git::Store store_;
+  std::string trusted_;
+  Strings checkers_;
+  Strings locations_;  ///< of the protected tests: files, folders, packages, class names
+  Strings test_files_;
+  Strings settings_files_;
+  Strings chosen_;  ///< by `protect`
+  Strings owned_;
+  Reach reach_;
+};
+
+}  // namespace handoff::judge

@@ -1,0 +1,180 @@
+#include "judge/repository_site.hpp"
+
+#include <algorithm>
+
+#include "core/paths.hpp"
+#include "judge/snapshot.hpp"
+#include "runners/python.hpp"
+#include "sys/hash.hpp"
+#include "sys/scratch.hpp"
+
+namespace handoff::judge {
+namespace {
+
+using Kind = sys::Mount::Kind;
+
+bool is_virtualenv(const Path& folder) { return sys::is_file(folder / "pyvenv.cfg"); }
+
+/// Never part of anybody's work, even where nothing ignores it.
+bool is_installed(const Dependency& dependency) {
+  return has(Strings{".venv", "node_modules"}, file_name_of(dependency.path)) ||
+         is_virtualenv(dependency.source);
+}
+
+/// /tmp is private, but what the user's settings name in it has to stay in sight.
+std::vector<Path> named_in_tmp(const TestSettings& settings, const sys::Environment& env) {
+  Strings words = shell_words(settings.command + " " + settings.build);
+  for (const auto& [name, value] : env) {
+    if (!has(Strings{"TMPDIR", "PWD", "OLDPWD", "HANDOFF_CACHE_DIR", "_"}, name))
+      append(words, split(value, ':'));
+  }
+  std::vector<Path> found;
+  for (const auto& word : distinct(words)) {
+    const std::size_t at = word.find("/tmp/");
+    if (at == std::string::npos ||
+        (at > 0 && word[at - 1] != '=' && !word.starts_with("/var/tmp/")))
+      continue;
+    Path path = Path(word.starts_with("/var/tmp/") ? word : word.substr(at)).lexically_normal();
+    // A program needs the whole of its installation.
+    if (path.parent_path().filename() == "bin") path = path.parent_path();
+    if (path.filename() == "bin" && path.parent_path() != "/tmp") path = path.parent_path();
+    if (sys::is_folder(path) || sys::is_file(path)) found.push_back(path);
+  }
+  return found;
+}
+
+sys::Sandbox host_sandbox(const Site& site, const sys::Environment& env) {
+  sys::Sandbox sandbox{.isolation = sys::Isolation::bubblewrap,
+                       .mounts = {{Kind::read_only, "/", "/"}, {Kind::empty, {}, "/tmp"}},
+                       .env = env,
+                       .network = site.settings.network};
+  if (sys::is_folder("/var/tmp")) sandbox.mounts.push_back({Kind::empty, {}, "/var/tmp"});
+  std::vector<Path> visible = named_in_tmp(site.settings, env);
+  const Path home = sys::variable("HOME");
+  if (home.has_relative_path() && sys::is_folder(home)) {
+    visible.push_back(home);
+    // Where the home folder can only be read, tools still expect to write their caches.
+    if (!sys::can_overlay(home)) sandbox.env["XDG_CACHE_HOME"] = "/tmp/.cache";
+  }
+  for (const auto& path : exposed_paths(site.settings)) visible.push_back(path);
+  std::ranges::sort(visible);
+  Path outer;
+  for (const auto& path : visible) {
+    if (!outer.empty() && sys::is_inside(path, outer)) continue;
+    outer = path;
+    sandbox.share(path, fs::canonical(path), Kind::disposable);
+  }
+  sandbox.env["TMPDIR"] = "/tmp";
+  return sandbox;
+}
+
+/// A linked worktree is usually fresh, so it borrows what it lacks from the main one, at whose path
+/// the judged tree appears too: that is where an editable install points.
+std::vector<View> views_of(const git::Repository& repository, const Strings& checkouts,
+                           const Strings& keep) {
+  View own{repository.root(), find_dependencies(repository, keep)};
+  if (checkouts.empty() || checkouts.front() == repository.root()) return {own};
+  const sys::ScratchFolder scratch;
+  const git::Repository main(checkouts.front(), scratch.path());
+  const View borrowed{main.root(), find_dependencies(main, keep)};
+  for (const auto& dependency : borrowed.dependencies) {
+    if (!sys::path_exists(own.path / dependency.path)) own.dependencies.push_back(dependency);
+  }
+  return {borrowed, own};
+}
+
+/// Without a sandbox, a link from node_modules to a workspace package leads to the user's files.
+void refuse_links_into_checkouts(const Site& site) {
+  for (const auto& dependency : site.views.back().dependencies) {
+    if (file_name_of(dependency.path) != "node_modules") continue;
+    std::error_code ignored;
+    for (fs::recursive_directory_iterator entry(dependency.source, ignored), end; entry != end;
+         entry.increment(ignored)) {
+      if (!entry->path().filename().string().starts_with('@')) entry.disable_recursion_pending();
+      const std::string target = entry->is_symlink() ? fs::canonical(*entry, ignored).string() : "";
+      if (any_covers(site.checkouts, target) && !contains(target, "/node_modules/")) {
+        throw EnvironmentError(
+            "project code would load from outside the judged tree: " + entry->path().string() +
+                " leads to " + target,
+            "Workspaces need the sandbox; `handoff doctor` tells how to get it.");
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Dependency> find_dependencies(const git::Repository& repository, const Strings& keep) {
+  // The last three are made by an install or a build, and are often ignored.
+  Strings patterns{"**/.venv",      "**/node_modules", "**/.env",
+                   "**/*.egg-info", "**/_version.py",  "Cargo.lock"};
+  append(patterns, keep);
+  const Strings unversioned = repository.unversioned();
+  std::vector<Dependency> found;
+  for (const auto& path : unversioned) {
+    if (any_covers(patterns, path) || is_virtualenv(repository.root() / path))
+      found.push_back({repository.root() / path, path});
+  }
+  // What lies inside an ignored folder is not listed by itself.
+  for (const auto& path : keep) {
+    const bool listed =
+        std::ranges::any_of(found, [&](const auto& each) { return is_within(path, each.path); });
+    if (!listed && any_covers(unversioned, path) && sys::path_exists(repository.root() / path)) {
+      found.push_back({repository.root() / path, path});
+    }
+  }
+  return found;
+}
+
+std::string working_tree(const git::Repository& repository, const Strings& keep) {
+  Strings left_out;
+  for (const auto& dependency : find_dependencies(repository, keep)) {
+    if (is_installed(dependency)) left_out.push_back(dependency.path);
+  }
+  return repository.capture_working_tree(left_out);
+}
+
+Site repository_site(const git::Repository& repository, const Config& config,
+                     const std::string& tree, const Options& options) {
+  Site site{.store = repository.store(),
+            .settings = complete_settings(config, repository.store(), tree),
+            .git_folders = repository.git_folders(),
+            .objects = repository.objects()};
+  for (const auto& worktree : repository.worktrees()) site.checkouts.push_back(worktree.path);
+  site.views = views_of(repository, site.checkouts, site.settings.keep);
+
+  sys::Environment env = sys::inherited_environment();
+  for (const auto& dependency : site.views.back().dependencies) {
+    const bool is_default =
+        has(Strings{".venv", "venv", "env"}, dependency.path) && is_virtualenv(dependency.source);
+    if (is_default && !env.contains("VIRTUAL_ENV")) {
+      env["VIRTUAL_ENV"] = dependency.source;
+      sys::prepend_path(env, "PATH", dependency.source / "bin");
+    }
+  }
+  sys::override_with(env, site.settings.env);
+  site.settings.command = runners::with_installed_python(site.settings.command, env, false);
+
+  if (options.sandbox && sys::bubblewrap_problem().empty()) {
+    site.sandbox = host_sandbox(site, env);
+  } else {
+    site.sandbox = {.env = env};
+    if (options.sandbox)
+      site.notes.push_back("Tests ran without a sandbox: " + sys::bubblewrap_problem() + ".");
+    refuse_links_into_checkouts(site);
+  }
+  site.jobs = jobs_for(options, site.settings, site.sandbox);
+
+  // Build output is reused only by the same commands, with the same variables, at the same path.
+  Strings identity{repository.root(), site.settings.runner, site.settings.command,
+                   site.settings.build, std::string(to_string(site.sandbox.isolation))};
+  for (const auto& [name, value] : site.settings.env)
+    identity.insert(identity.end(), {name, value});
+  const Path pools = sys::cache_folder() / "snapshots";
+  sweep_old_snapshots(pools);
+  site.pool = options.cache ? pools / sys::short_hash(shell_join(identity))
+                            : repository.store().scratch() / "snapshots";
+  return site;
+}
+
+}  // namespace handoff::judge

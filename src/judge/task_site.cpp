@@ -1,0 +1,147 @@
+#include "judge/task_site.hpp"
+
+#include <algorithm>
+
+#include "core/paths.hpp"
+#include "runners/python.hpp"
+#include "sys/container.hpp"
+#include "sys/hash.hpp"
+#include "sys/scratch.hpp"
+#include "sys/strict_sandbox.hpp"
+
+namespace handoff::judge {
+namespace {
+
+using Kind = sys::Mount::Kind;
+
+std::optional<sys::Sandbox> image_sandbox(const std::string& image, bool pull) {
+  const Strings engines = sys::container_engines();
+  if (pull && engines.empty()) {
+    throw EnvironmentError("--pull needs podman or docker", "sudo apt-get install podman");
+  }
+  auto engine =
+      std::ranges::find_if(engines, [&](const auto& each) { return sys::has_image(each, image); });
+  if (engine == engines.end()) {
+    if (!pull) return std::nullopt;
+    engine = engines.begin();
+    sys::pull_image(*engine, image);
+  }
+  sys::Sandbox sandbox{.isolation = sys::Isolation::container,
+                       .env = sys::image_environment(*engine, image),
+                       .engine = *engine,
+                       .image = image};
+  sandbox.env.try_emplace("PATH", "/usr/local/bin:/usr/bin:/bin");
+  sandbox.env["HOME"] = "/tmp";
+  return sandbox;
+}
+
+/// Runs `setup` once for this command and tree, with the network, and returns the folder it filled.
+Path built_environment(const git::Store& store, const std::string& setup, const std::string& tree,
+                       bool sandboxed) {
+  Path folder = sys::cache_folder() / "environments" / sys::short_hash(setup + "\n" + tree);
+  const Path done = folder.string() + ".done";
+  const auto lock = sys::FileLock::wait_for(folder.string() + ".lock");
+  if (sys::is_file(done) && sys::is_folder(folder)) return folder;
+
+  sys::recreate_folder(folder);
+  const sys::ScratchFolder scratch;
+  const Path files = scratch.path() / "files";
+  store.check_out(tree, files, scratch.path() / "index");
+  sys::Sandbox sandbox{.isolation = sandboxed ? sys::Isolation::bubblewrap : sys::Isolation::off,
+                       .mounts = {{Kind::read_only, "/", "/"}},
+                       .network = true};
+  sandbox.share(files, files);
+  sandbox.share(folder, folder);
+  sys::Command command{.argv = {"/bin/sh", "-ec", setup}, .folder = files};
+  const Path temporary = scratch.path() / "tmp";
+  fs::create_directories(temporary);
+  sys::override_with(command.env, {{"HANDOFF_ENV", folder},
+                                   {"TMPDIR", sandbox.share(temporary, temporary)},
+                                   {"XDG_CACHE_HOME", temporary},
+                                   {"npm_config_cache", temporary}});
+  sys::prepend_path(command.env, "PATH", folder / "bin");
+  const sys::Exit exit =
+      sandbox.run(command, {.timeout = std::chrono::hours(1), .keep_bytes = 64 << 10});
+  if (!exit.ok()) {
+    throw EnvironmentError("the task's setup failed:\n" + runners::last_words(exit),
+                           "Correct `setup` under [task].");
+  }
+  sys::write_file(done, "");
+  return folder;
+}
+
+sys::Sandbox host_sandbox(Site& site, const TaskSettings& task, const std::string& base_tree,
+                          bool sandboxed) {
+  if (sandboxed && !sys::bubblewrap_problem().empty()) {
+    throw EnvironmentError(
+        sys::bubblewrap_problem() + ", so agents could read the solution and your files",
+        "To get the sandbox: " + sys::bubblewrap_remedy() + ". To run without it: --sandbox off");
+  }
+  sys::Environment env = sys::inherited_environment();
+  std::vector<Path> visible;
+  if (!task.setup.empty()) {
+    const Path folder =
+        visible.emplace_back(built_environment(site.store, task.setup, base_tree, sandboxed));
+    sys::prepend_path(env, "PATH", folder / "bin");
+    env["HANDOFF_ENV"] = folder;
+    if (sys::is_folder(folder / "node_modules"))
+      site.views.back().dependencies.push_back({folder / "node_modules", "node_modules"});
+  }
+  site.settings.command =
+      runners::with_installed_python(site.settings.command, env, !task.image.empty());
+  if (!sandboxed) return {.env = env};
+
+  const runners::Toolchain toolchain =
+      runners::runner_named(site.settings.runner).toolchain(site.settings, env);
+  visible.insert(visible.end(), toolchain.folders.begin(), toolchain.folders.end());
+  sys::Sandbox sandbox = sys::strict_sandbox(visible, env);
+  for (const auto& [name, value] : toolchain.env) {
+    if (name == "PATH") {
+      sys::prepend_path(sandbox.env, name, value);
+    } else {
+      sandbox.env[name] = value;
+    }
+  }
+  if (!task.setup.empty()) {
+    sandbox.env["HANDOFF_ENV"] = env["HANDOFF_ENV"];
+    sys::prepend_path(sandbox.env, "PATH", env["HANDOFF_ENV"] + "/bin");
+  }
+  return sandbox;
+}
+
+}  // namespace
+
+Site task_site(const git::Store& store, const Config& config, const std::string& base_tree,
+               const std::vector<Path>& hidden, const Path& scratch, const Options& options) {
+  const TaskSettings task = config.task.value_or(TaskSettings{});
+  Site site{.store = store,
+            .settings = complete_settings(config, store, base_tree),
+            .views = {{.path = workspace_path}},
+            .pool = scratch / "snapshots"};
+  const auto in_image = task.image.empty() || !options.sandbox
+                            ? std::nullopt
+                            : image_sandbox(task.image, options.pull);
+  if (in_image) {
+    site.sandbox = *in_image;
+  } else {
+    site.sandbox = host_sandbox(site, task, base_tree, options.sandbox);
+    if (!task.image.empty()) {
+      site.notes.push_back("This ran on the host's test runner, not in the task's image, " +
+                           task.image + ". --pull fetches it.");
+    }
+  }
+  // `keep` names folders of the task's repository, where that is on this machine.
+  for (const auto& path : is_url(task.repo) ? Strings{} : site.settings.keep) {
+    if (sys::path_exists(Path(task.repo) / path))
+      site.views.back().dependencies.push_back({Path(task.repo) / path, path});
+  }
+  for (const auto& path : hidden) sys::hide(site.sandbox, path);
+  for (const auto& path : exposed_paths(site.settings)) sys::reveal(site.sandbox, path);
+  sys::add_shown_folders_to_path(site.sandbox, sys::inherited_environment());
+  site.sandbox.network = site.settings.network;
+  sys::override_with(site.sandbox.env, site.settings.env);
+  site.jobs = jobs_for(options, site.settings, site.sandbox);
+  return site;
+}
+
+}  // namespace handoff::judge

@@ -1,0 +1,277 @@
+#include <algorithm>
+#include <map>
+
+#include "core/paths.hpp"
+#include "runners/runner.hpp"
+#include "runners/watchdog.hpp"
+#include "sys/json.hpp"
+
+namespace handoff::runners {
+namespace {
+
+constexpr auto install_hint = "install Rust from https://rustup.rs";
+
+/// One test binary, or a library's documentation tests.
+struct Target {
+  Strings args;        ///< those with which cargo picks it
+  std::string source;  ///< its root file
+  bool is_doc = false;
+  bool has_modules_beside = false;  ///< src/lib.rs and src/main.rs, unlike tests/x.rs
+
+  [[nodiscard]] std::string scope() const {
+    return has_modules_beside ? parent_of(source) : source;
+  }
+};
+
+Launch cargo_launch(const Workbench& bench, std::string script, Strings args) {
+  Launch launch{.script = std::move(script),
+                .args = std::move(args),
+                .env = {{"CARGO_TARGET_DIR", bench.build.inside},
+                        {"CARGO_BUILD_BUILD_DIR", bench.build.inside},
+                        {"CARGO_TERM_COLOR", "never"}}};
+  if (!bench.sandbox.network && bench.sandbox.isolation != sys::Isolation::off)
+    launch.env["CARGO_NET_OFFLINE"] = "true";
+  return launch;
+}
+
+std::vector<Target> find_targets(Workbench& bench) {
+  Launch launch = cargo_launch(bench, "cargo metadata --no-deps --format-version=1", {});
+  launch.runs_tests = false;
+  const sys::Exit exit = bench.run(launch);
+  const Json metadata = parse_object(exit.out);
+  if (!exit.ok() || metadata.is_null())
+    bench.unavailable(exit, std::string("Correct Cargo.toml, or ") + install_hint + ".");
+
+  std::vector<Target> targets;
+  for (const auto& package : member(metadata, "packages")) {
+    const std::string in_package =
+        "--package=" + text_of(package, "name") + "@" + text_of(package, "version");
+    for (const auto& target : member(package, "targets")) {
+      const std::string kind = target.at("kind").at(0);
+      const std::string source = bench.relative(text_of(target, "src_path"));
+      const bool is_named = has(Strings{"bin", "test", "example", "bench"}, kind);
+      const bool has_modules = !is_named || file_name_of(source) == "main.rs";
+      if (member(target, "test") == true) {
+        targets.push_back(
+            {{in_package, is_named ? "--" + kind + "=" + text_of(target, "name") : "--lib"},
+             source,
+             false,
+             has_modules});
+      }
+      if (member(target, "doctest") == true)
+        targets.push_back({{in_package, "--doc"}, source, true, true});
+    }
+  }
+  return targets;
+}
+
+/// `parser::tests::empty` in src/lib.rs is `src/parser.rs::tests::empty`, and the documentation
+/// test `src/a.rs - f (line 3)` is `src/a.rs::doc::f[line 3]`.
+std::string id_of(const Workbench& bench, const Target& target, std::string name) {
+  if (target.is_doc) {
+    const std::size_t dash = name.find(" - ");
+    const std::size_t line = name.rfind("(line ");
+    if (dash == std::string::npos || line == std::string::npos || line < dash)
+      return target.source + "::doc::" + name;
+    const std::string item = trim(name.substr(dash + 2, line - dash - 2));
+    return bench.relative(name.substr(0, dash)) + "::doc" + (item.empty() ? "" : "::" + item) +
+           "[" + name.substr(line + 1, name.find(')', line) - line - 1) + "]";
+  }
+  std::string file = target.source;
+  std::string folder = parent_of(file);
+  for (auto colons = name.find("::"); target.has_modules_beside && colons != std::string::npos;
+       colons = name.find("::")) {
+    folder = join_path(folder, name.substr(0, colons));
+    const std::string module = bench.has_path(folder + ".rs") ? folder + ".rs" : folder + "/mod.rs";
+    if (!bench.has_path(module)) break;
+    file = module;
+    name.erase(0, colons + 2);
+  }
+  return file + "::" + name;
+}
+
+/// Builds one target, and runs its selected tests.
+class TargetRun {
+ public:
+  TargetRun(Workbench& bench, Target target, TestReport& report)
+      : bench_(&bench), target_(std::move(target)), report_(&report) {}
+
+  void run(const Selection& selection) {
+    if (!target_.is_doc && !build()) return;
+    Launch list = launch({"--", "--list"});
+    list.runs_tests = false;
+    const sys::Exit listed = bench_->run(list);
+    if (target_.is_doc && !listed.ok()) return fail_to_load(listed);
+    if (!contains(listed.out, " benchmark") && !contains(listed.out, ": test\n"))
+      return run_without_harness();
+    for (const auto& line : split(listed.out, '\n')) {
+      if (!line.ends_with(": test")) continue;
+      const std::string name = line.substr(0, line.rfind(':'));
+      const std::string id = id_of(*bench_, target_, name);
+      if (selection.includes(id)) pending_[id] = name;
+    }
+    while (!pending_.empty()) run_pending();
+  }
+
+ private:
+  [[nodiscard]] Launch launch(const Strings& args) const {
+    // The command may name every package or target, and may pass arguments to the harness.
+    Strings words = shell_words(bench_->settings.command);
+    const auto dashes = std::ranges::find(words, "--");
+    const Strings for_harness(dashes == words.end() ? dashes : dashes + 1, words.end());
+    std::string script =
+        bench_->settings.command.substr(0, bench_->settings.command.find(" -- ")) + " ";
+    for (const char* flag : {" --workspace ", " --all ", " --all-targets ", " --tests ", " --lib "})
+      script = replace_all(script, flag, " ");
+    Launch made = cargo_launch(*bench_, script, target_.args);
+    append(made.args, args);
+    if (has(args, "--")) append(made.args, for_harness);
+    return made;
+  }
+
+  bool build() {
+    Launch compile = launch({"--no-run", "--quiet"});
+    compile.runs_tests = false;
+    const sys::Exit exit = bench_->run(compile);
+    if (!exit.ok() && !contains(exit.err, "requires the features")) fail_to_load(exit);
+    return exit.ok();
+  }
+
+  void fail_to_load(const sys::Exit& exit) {
+    if (exit.ending == sys::Ending::exited &&
+        (contains(exit.err, "offline") || contains(exit.err, "linker `"))) {
+      bench_->unavailable(exit, "Run `cargo fetch`, and check that `cargo test` builds.");
+    }
+    const std::size_t first_error = ("\n" + exit.err).find("\nerror");
+    report_->add_fault(
+        {target_.source,
+         exit.ending == sys::Ending::exited ? Outcome::unloadable : Outcome::timed_out,
+         first_error == std::string::npos ? last_words(exit) : exit.err.substr(first_error),
+         target_.scope()});
+  }
+
+  /// With `harness = false` the target is one test, and its exit code is all that there is.
+  void run_without_harness() {
+    if (target_.is_doc) return;
+    Launch whole = launch({});
+    whole.timeout = bench_->settings.timeout;
+    const sys::Exit exit = bench_->run(whole);
+    const Outcome failure =
+        exit.ending == sys::Ending::exited ? Outcome::failed : Outcome::timed_out;
+    report_->add({target_.source + "::main", exit.ok() ? Outcome::passed : failure,
+                  exit.ok() ? "" : last_words(exit)});
+  }
+
+  [[nodiscard]] Launch pending_launch() const {
+    // libtest writes JSON only where RUSTC_BOOTSTRAP is set. Wrappers set it for the harness
+    // alone, since the compiler and build scripts would act on it too.
+    Launch tests = launch({R"(--config=target.'cfg(all())'.runner=["env","RUSTC_BOOTSTRAP=1"])",
+                           "--", "-Zunstable-options", "--format=json", "--test-threads=1"});
+    if (target_.is_doc) {
+      sys::write_file(bench_->io.host / "rustdoc",
+                      "#!/bin/sh\nRUSTC_BOOTSTRAP=1 exec rustdoc \"$@\"\n", true);
+      tests.env["RUSTDOC"] = bench_->io.inside / "rustdoc";
+      // rustdoc splits its filters at spaces, so it can only skip by the item's name.
+      for (const auto& name : hung_)
+        tests.args.push_back("--skip=" + split(name + " x x", ' ').at(2));
+      return tests;
+    }
+    tests.args.emplace_back("--exact");
+    for (const auto& [id, name] : pending_) tests.args.push_back(name);
+    return tests;
+  }
+
+  void read_event(std::string_view line, Watchdog& watchdog) {
+    const Json event = parse_object(line.substr(std::min(line.find(R"({ "type": )"), line.size())));
+    if (text_of(event, "type") != "test") return;
+    const std::string name = text_of(event, "name");
+    const std::string kind = text_of(event, "event");
+    if (kind == "started") watchdog.start(name);
+    if (kind == "started" || kind == "timeout") return;
+    watchdog.stop(name);
+    const std::map<std::string, Outcome> outcomes{{"ok", Outcome::passed},
+                                                  {"ignored", Outcome::skipped}};
+    settle(name, outcomes.contains(kind) ? outcomes.at(kind) : Outcome::failed,
+           text_of(event, "stdout") + text_of(event, "message"));
+  }
+
+  void settle(const std::string& name, Outcome outcome, const std::string& message) {
+    const std::string id = id_of(*bench_, target_, name);
+    if (pending_.erase(id) > 0) report_->add({id, outcome, message});
+  }
+
+  void run_pending() {
+    const std::size_t before = pending_.size() - hung_.size();
+    Watchdog watchdog(bench_->settings.timeout);
+    Launch tests = pending_launch();
+    tests.on_line = [&](std::string_view line) { read_event(line, watchdog); };
+    tests.should_stop = [&] { return watchdog.expired(); };
+    sys::Exit exit = bench_->run(tests);
+    exit.out.clear();
+
+    const bool hung = exit.ending != sys::Ending::exited;
+    for (const auto& name : watchdog.running()) {
+      settle(name, hung ? Outcome::timed_out : Outcome::failed,
+             hung ? timeout_message(bench_->settings.timeout) : crash_message(exit));
+      if (target_.is_doc && !has(hung_, name)) hung_.push_back(name);
+    }
+    if (pending_.size() - hung_.size() != before && exit.ending != sys::Ending::timed_out) return;
+    for (const auto& [id, name] : std::exchange(pending_, {})) {
+      report_->add({id, hung ? Outcome::timed_out : Outcome::missing,
+                    "It was listed, but never ran.\n" + last_words(exit)});
+    }
+  }
+
+  Workbench* bench_;
+  Target target_;
+  TestReport* report_;
+  std::map<std::string, std::string> pending_;  ///< libtest's name, by our id
+  Strings hung_;
+};
+
+bool is_wanted(const Target& target, const Selection& selection) {
+  return selection.everything() ||
+         std::ranges::any_of(selection.selectors, [&](const std::string& selector) {
+           const std::string name = name_of(selector);
+           const bool names_doc =
+               name == "doc" || name.starts_with("doc::") || name.starts_with("doc[");
+           return Selection{{selector}}.reaches(target.scope()) &&
+                  (!target.is_doc || name.empty() || names_doc);
+         });
+}
+
+TestReport run(Workbench& bench, const Selection& selection) {
+  TestReport report;
+  for (const auto& target : find_targets(bench)) {
+    if (is_wanted(target, selection)) TargetRun(bench, target, report).run(selection);
+  }
+  return report;
+}
+
+Toolchain toolchain(const TestSettings& /*settings*/, const sys::Environment& env) {
+  const Path sysroot =
+      trim(sys::run({.argv = {"rustc", "--print", "sysroot"}, .folder = "/", .env = env}).out);
+  if (sysroot.empty()) return {};
+  const Path home =
+      env.contains("CARGO_HOME") ? env.at("CARGO_HOME") : sys::variable("HOME") + "/.cargo";
+  // Not all of Cargo's home: it also holds credentials.
+  return {.folders = {sysroot, home / "registry", home / "git", home / "config.toml"},
+          .env = {{"PATH", sysroot / "bin"}, {"CARGO_HOME", home}}};
+}
+
+}  // namespace
+
+Runner cargo_runner() {
+  return {.name = "cargo",
+          .install_hint = install_hint,
+          .probe = "cargo --version",
+          .test_files = {"**/tests/**/*.rs"},
+          .settings_files = {"**/.cargo"},
+          .compiles = true,
+          .detect = [](const Project& project) { return project.has_file("Cargo.toml"); },
+          .default_command = [](const Project&) -> std::string { return "cargo test"; },
+          .run = run,
+          .toolchain = toolchain};
+}
+
+}  // namespace handoff::runners

@@ -1,0 +1,108 @@
+#include "runners/cmake_build.hpp"
+
+#include <algorithm>
+
+#include "core/paths.hpp"
+#include "sys/json.hpp"
+#include "sys/parallel.hpp"
+
+namespace handoff::runners {
+namespace {
+
+/// The targets, from the code model of cmake-file-api(7).
+std::vector<CMakeTarget> read_targets(const Workbench& bench, const Place& folder) {
+  std::vector<CMakeTarget> targets;
+  std::error_code absent;
+  for (const auto& entry : fs::directory_iterator(folder.host / ".cmake/api/v1/reply", absent)) {
+    if (!entry.path().filename().string().starts_with("target-")) continue;
+    const Json model = parse_object(sys::read_untrusted(entry.path()).value_or(""));
+    CMakeTarget& target = targets.emplace_back(CMakeTarget{.name = text_of(model, "name")});
+    for (const auto& source : member(model, "sources"))
+      target.sources.push_back(bench.relative(text_of(source, "path")));
+    for (const auto& artifact : member(model, "artifacts")) {
+      target.artifacts.push_back((folder.inside / text_of(artifact, "path")).lexically_normal());
+    }
+  }
+  return targets;
+}
+
+Strings artifacts_of(const std::vector<CMakeTarget>& targets) {
+  Strings all;
+  for (const auto& target : targets) append(all, target.artifacts);
+  return all;
+}
+
+/// Files in the build folder are the project's to name, so they are handled inside the sandbox.
+sys::Exit tool(Workbench& bench, const std::string& script, const Strings& args) {
+  return bench.run({.script = script, .args = args, .runs_tests = false});
+}
+
+void configure(Workbench& bench, const Place& folder) {
+  // Without its cache, CMake takes this tree's defaults; objects still rebuild only if they must.
+  const sys::Exit exit = tool(
+      bench, R"(mkdir -p "$1/.cmake/api/v1/query" && : >"$1/.cmake/api/v1/query/codemodel-v2" &&
+      rm -f "$1/CMakeCache.txt" && find "$1" -name CTestTestfile.cmake -delete &&
+      if command -v ninja >/dev/null; then export CMAKE_GENERATOR=Ninja; else export CMAKE_GENERATOR='Unix Makefiles'; fi &&
+      eval "cmake -S . $CMAKE_ARGS -B" '"$1"' && :)",
+      {folder.inside});
+  if (!exit.ok()) {
+    bench.unavailable(exit,
+                      "Install cmake and the project's dependencies. Options go in env = { "
+                      "CMAKE_ARGS = \"...\" }.");
+  }
+}
+
+sys::Exit compile(Workbench& bench, const Place& folder) {
+  Strings args{folder.inside, "--parallel", std::to_string(sys::usable_cores()), "--", "-k"};
+  if (sys::path_exists(folder.host / "build.ninja")) args.emplace_back("0");
+  return tool(bench, "cmake --build", args);
+}
+
+std::string errors_in(const sys::Exit& exit) {
+  Strings lines = split(exit.out + "\n" + exit.err, '\n');
+  std::erase_if(lines, [](const std::string& line) {
+    return !contains(line, "error:") && !contains(line, "undefined reference");
+  });
+  return lines.empty() ? "The build failed.\n" + last_words(exit) : join(lines, "\n");
+}
+
+Place find_users_build(const Workbench& bench) {
+  std::optional<Path> nearest;
+  for (const auto& entry : fs::recursive_directory_iterator(bench.tree.host)) {
+    const Path folder = entry.path().parent_path();
+    if (entry.path().filename() == "CMakeCache.txt" &&
+        (!nearest || sys::is_inside(*nearest, folder)))
+      nearest = folder;
+  }
+  if (!nearest) return bench.build;
+  return {*nearest, bench.tree.inside / nearest->lexically_relative(bench.tree.host)};
+}
+
+}  // namespace
+
+CMakeBuild build_with_cmake(Workbench& bench) {
+  if (!bench.settings.build.empty()) return {.folder = find_users_build(bench)};
+
+  CMakeBuild build{.folder = bench.build};
+  Strings orphans = artifacts_of(read_targets(bench, build.folder));
+  configure(bench, build.folder);
+  build.targets = read_targets(bench, build.folder);
+  const Strings artifacts = artifacts_of(build.targets);
+  std::erase_if(orphans, [&](const std::string& path) { return has(artifacts, path); });
+  if (!orphans.empty()) tool(bench, "rm -f --", orphans);
+
+  const sys::Exit exit = compile(bench, build.folder);
+  if (exit.ok()) return build;
+  // A target that fails to compile keeps its old binary. Whatever comes back is of this tree.
+  build.errors = errors_in(exit);
+  tool(bench, "rm -f --", artifacts);
+  if (exit.ending == sys::Ending::exited) compile(bench, build.folder);
+  const Strings present = split(tool(bench, "ls -d --", artifacts).out, '\n');
+  for (auto& target : build.targets) {
+    target.built =
+        std::ranges::all_of(target.artifacts, [&](const auto& path) { return has(present, path); });
+  }
+  return build;
+}
+
+}  // namespace handoff::runners

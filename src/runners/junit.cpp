@@ -1,0 +1,142 @@
+#include "runners/junit.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/paths.hpp"
+#include "runners/junit_report.hpp"
+#include "sys/programs.hpp"
+
+namespace handoff::runners {
+namespace {
+
+/// When a selector runs alone, this is added to the test's limit for the command's own start.
+constexpr Seconds start_up_time{20};
+
+/// The XML files that could be reports, and when each was written.
+std::map<Path, fs::file_time_type> xml_files(const Workbench& bench) {
+  std::map<Path, fs::file_time_type> found;
+  for (const Path& top : {bench.tree.host, bench.io.host}) {
+    for (const auto& entry :
+         fs::recursive_directory_iterator(top, fs::directory_options::skip_permission_denied)) {
+      if (entry.is_symlink() || !entry.is_regular_file()) continue;
+      const bool named =
+          top == bench.tree.host && !bench.settings.reports.empty()
+              ? any_covers(bench.settings.reports, entry.path().lexically_relative(top).string())
+              : entry.path().extension() == ".xml";
+      if (named) found[entry.path()] = entry.last_write_time();
+    }
+  }
+  return found;
+}
+
+/// JUnit 5 writes "name(int, String)[2]" for what is "name[2]" here.
+std::string id_of(const JUnitCase& test) {
+  std::string name = test.name;
+  const std::size_t open = name.find('(');
+  const std::size_t close = name.find(")[");
+  if (close != std::string::npos && open < close && name.find(' ') > open)
+    name.erase(open, close + 1 - open);
+  if (name.ends_with("()") && !contains(name, " ")) name.resize(name.size() - 2);
+  return normalize_path(test.group) + "::" + name;
+}
+
+/// Runs the command once. `location` stands for all that it was asked to run.
+TestReport run_once(Workbench& bench, const JUnitCommand& command, const Launch& launch,
+                    const std::string& location) {
+  const auto before = xml_files(bench);
+  const sys::Exit exit = bench.run(launch);
+  if (exit.could_not_start())
+    bench.unavailable(exit, "Install it, or correct `command` under [tests].");
+
+  TestReport report;
+  std::string problem = "The command wrote no JUnit report.";
+  Strings flaws;
+  for (const auto& [path, written] : xml_files(bench)) {
+    if (before.contains(path) && before.at(path) == written) continue;  // an old report
+    const JUnitReport parsed = parse_junit(sys::read_untrusted(path).value_or(""));
+    if (parsed.is_junit) problem.clear();
+    if (!parsed.problem.empty())
+      flaws.push_back("The report " + path.filename().string() +
+                      " is not sound: " + parsed.problem + ".");
+    for (const auto& test : parsed.cases) {
+      if (test.name.empty()) {  // a class that failed before its tests
+        if (test.outcome == Outcome::failed)
+          report.add_fault({test.group, Outcome::unloadable, test.message});
+      } else if (parsed.problem.empty() || test.outcome != Outcome::passed) {
+        report.add({id_of(test), test.outcome, test.message});
+      }
+    }
+  }
+  if (!flaws.empty()) problem = join(flaws, "\n");
+
+  if (exit.ending != sys::Ending::exited) {
+    report.add_fault({location, Outcome::timed_out,
+                      timeout_message(launch.timeout.value_or(bench.settings.process_timeout))});
+  } else if (command.exit_is_about_build && flaws.empty()) {
+    if (contains(exit.out, "in offline mode"))
+      bench.unavailable(exit,
+                        "Run the tests once yourself, so that their dependencies are downloaded.");
+    const bool crashed = contains(exit.out, "terminated without properly saying goodbye");
+    const std::size_t first_error = std::min(exit.out.find("[ERROR]"), exit.out.size());
+    if (crashed)
+      report.add_fault(
+          {location, Outcome::failed, "The test process ended before there was a result."});
+    if (!exit.ok() && !crashed)
+      report.add_fault(
+          {"pom.xml", Outcome::unloadable, exit.out.substr(first_error) + exit.err, "."});
+  } else if (!problem.empty()) {
+    report.add_fault({location, Outcome::unloadable, problem + "\n" + last_words(exit)});
+  } else if (!exit.ok() && !report.has_failure()) {
+    report = {};
+    report.add_fault({location, Outcome::failed,
+                      "The report shows no failure, but the command exited with " +
+                          std::to_string(exit.code) + ".\n" + last_words(exit)});
+  }
+  return report;
+}
+
+TestReport run(Workbench& bench, const Selection& selection) {
+  const auto launch = [&](const Selection& selected) {
+    const std::string report = bench.io.inside / "report.xml";
+    const Strings tests = selected.everything() ? Strings{} : selected.selectors;
+    sys::remove_tree(bench.io.host / "report.xml");
+    // Through variables, so that no selector is ever read as a placeholder or as shell syntax.
+    std::string script = replace_all(bench.settings.command, "{report}", R"("$HANDOFF_REPORT")");
+    script = "set -- " + shell_join(tests) + "\n" + replace_all(script, "{tests}", R"("$@")");
+    return Launch{.script = script, .env = {{"HANDOFF_REPORT", report}}};
+  };
+  return run_junit_command(
+      bench, selection,
+      {.launch = launch, .can_select = contains(bench.settings.command, "{tests}")});
+}
+
+}  // namespace
+
+TestReport run_junit_command(Workbench& bench, const Selection& selection,
+                             const JUnitCommand& command) {
+  TestReport together = run_once(bench, command, command.launch(selection), ".");
+  if (!together.has_fault_at(".") || !command.can_select || selection.everything() ||
+      selection.selectors.size() == 1)
+    return together;
+
+  TestReport apart;
+  for (const auto& selector : selection.selectors) {
+    Launch alone = command.launch({{selector}});
+    if (!name_of(selector).empty()) alone.timeout = bench.settings.timeout + start_up_time;
+    apart.merge(run_once(bench, command, alone, selector));
+  }
+  // What fails only together must not vanish.
+  return apart.has_failure() ? apart : together;
+}
+
+Runner junit_runner() {
+  return {.name = "junit",
+          .install_hint = "install the program that `command` names",
+          .run = run,
+          .toolchain = [](const TestSettings& settings, const sys::Environment& env) {
+            return Toolchain{sys::installation_of(program_of(settings.command), env)};
+          }};
+}
+
+}  // namespace handoff::runners

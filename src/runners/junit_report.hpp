@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/outcome.hpp"
+
+namespace handoff::runners {
+
+struct JUnitCase {
+  std::string group;  ///< its classname, or else its file, or else its suite's name
+  std::string name;
+  std::string file;
+  std::string suite;
+  Outcome outcome = Outcome::passed;
+  std::string message;
+};
+
+struct JUnitReport {
+  bool is_junit = false;  ///< false for XML of another kind
+  std::string problem;    ///< why it cannot be trusted: cut short, or at odds with its own totals
+  std::vector<JUnitCase> cases;
+};
+
+/// Reads JUnit XML in any common dialect: either root element, and suites nested to any depth.
+JUnitReport parse_junit(std::string_view xml);
+
+}  // namespace handoff::runners

@@ -1,0 +1,68 @@
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "runners/junit.hpp"
+#include "sys/programs.hpp"
+
+namespace handoff::runners {
+namespace {
+
+/// Surefire's form of a selector: `com.acme.ParserTest#empty`.
+std::string surefire_pattern(const std::string& selector) {
+  const std::string name = name_of(selector);
+  return location_of(selector) + (name.empty() ? "" : "#" + name.substr(0, name.find('[')));
+}
+
+TestReport run(Workbench& bench, const Selection& selection) {
+  const auto launch = [&](const Selection& selected) {
+    Launch made{
+        .script = bench.settings.command,
+        .args = {"--batch-mode", "--quiet", "--fail-at-end", "-Dmaven.test.failure.ignore=true",
+                 "-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false",
+                 fmt::format("-Djunit.jupiter.execution.timeout.default={}ms",
+                             std::lround(bench.settings.timeout.count() * 1000))}};
+    if (!bench.sandbox.network && bench.sandbox.isolation != sys::Isolation::off)
+      made.args.emplace_back("--offline");
+    Strings patterns;
+    for (const auto& selector : selected.selectors) patterns.push_back(surefire_pattern(selector));
+    if (!selected.everything()) made.args.push_back("-Dtest=" + join(distinct(patterns), ","));
+    return made;
+  };
+  return run_junit_command(bench, selection,
+                           {.launch = launch, .can_select = true, .exit_is_about_build = true});
+}
+
+Toolchain toolchain(const TestSettings& settings, const sys::Environment& env) {
+  Toolchain found{sys::installation_of(program_of(settings.command), env)};
+  for (const auto& folder : sys::installation_of("java", env)) found.folders.push_back(folder);
+  // The downloads, but not settings.xml beside them, which holds passwords.
+  const Path downloads = Path(sys::variable("HOME")) / ".m2/repository";
+  found.folders.push_back(downloads);
+  found.env["MAVEN_OPTS"] =
+      "-Dmaven.repo.local=" + downloads.string() + " -Dmaven.legacyLocalRepo=true";
+  if (env.contains("JAVA_HOME"))
+    found.folders.emplace_back(found.env["JAVA_HOME"] = env.at("JAVA_HOME"));
+  return found;
+}
+
+}  // namespace
+
+Runner maven_runner() {
+  return {.name = "maven",
+          .install_hint = "sudo apt-get install maven",
+          .probe = "mvn --version",
+          .test_files = {"**/src/test"},
+          .settings_files = {".mvn", "mvnw", "**/junit-platform.properties",
+                             "**/META-INF/services/org.junit.*"},
+          .outputs = {"target/"},
+          .compiles = true,
+          .detect = [](const Project& project) { return project.has_file("pom.xml"); },
+          .default_command = [](const Project&) -> std::string { return "mvn test"; },
+          .run = run,
+          .arguments_for =
+              [](const std::string& id) { return Strings{"-Dtest=" + surefire_pattern(id)}; },
+          .toolchain = toolchain};
+}
+
+}  // namespace handoff::runners

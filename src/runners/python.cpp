@@ -1,0 +1,69 @@
+#include "runners/python.hpp"
+
+#include "core/paths.hpp"
+
+namespace handoff::runners {
+
+Launch python_launch(const Workbench& bench) {
+  (void)bench.install("python/handoff_events.py");
+  // Python trusts bytecode by size and second. With no prefix it can only lie in the snapshot,
+  // which starts with none; an empty prefix would instead recompile the whole standard library.
+  Launch launch{.script = bench.settings.command,
+                .env = {{"PYTHONDONTWRITEBYTECODE", "1"},
+                        {"PYTHONPYCACHEPREFIX", ""},
+                        {"PYTHONPATH", sys::variable("PYTHONPATH", bench.sandbox.env)}}};
+  sys::prepend_path(launch.env, "PYTHONPATH", bench.io.inside);
+  // A command that sets PYTHONPATH itself would hide the plugin.
+  if (const auto at = launch.script.find("PYTHONPATH="); at != std::string::npos) {
+    launch.script.insert(at + std::string_view("PYTHONPATH=").size(),
+                         shell_quote(bench.io.inside.string()) + ":");
+  }
+  return launch;
+}
+
+Toolchain python_toolchain(const TestSettings& settings, const sys::Environment& env) {
+  std::string program = program_of(settings.command);
+  if (!file_name_of(program).starts_with("python")) {
+    const Path sibling = sys::which(program, env).value_or("").parent_path() / "python3";
+    program = sibling.is_absolute() && sys::is_file(sibling) ? sibling.string() : "python3";
+  }
+  const std::string script =
+      "import site, sys\n"
+      "print(sys.executable, sys.prefix, sys.base_prefix, sep='\\n')\n"
+      "if site.ENABLE_USER_SITE: print(site.getuserbase(), site.getusersitepackages(), sep='\\n')";
+  const Strings lines =
+      split(sys::run({.argv = {program, "-c", script}, .folder = "/", .env = env}).out, '\n');
+  if (lines.size() < 3) return {};
+
+  // The interpreter itself goes first on PATH: a version manager's shim needs the home folder.
+  Toolchain toolchain{.folders = {lines[1], lines[2], lines[0]},
+                      .env = {{"PATH", Path(lines[0]).parent_path()}}};
+  if (lines.size() > 4 && sys::is_folder(lines[4])) {
+    toolchain.folders.emplace_back(lines[4]);
+    toolchain.env["PYTHONUSERBASE"] = lines[3];
+  }
+  return toolchain;
+}
+
+const Strings& python_hook_files() {
+  static const Strings patterns{"**/sitecustomize*", "**/usercustomize*", "**/*.pth",
+                                "**/*.dist-info",    "**/*.egg-info",     "**/__pycache__",
+                                "**/handoff_*.py",   "**/handoff_events", "**/handoff_pytest"};
+  return patterns;
+}
+
+const Strings& python_test_files() {
+  static const Strings patterns{"**/test_*.py", "**/*_test.py", "**/tests.py", "**/tests/**/*.py",
+                                "test/**/*.py"};
+  return patterns;
+}
+
+std::string with_installed_python(const std::string& command, const sys::Environment& env,
+                                  bool any_version) {
+  const std::string program = program_of(command);
+  const bool replaceable = program == "python" || (any_version && program.starts_with("python3."));
+  if (!replaceable || sys::which(program, env)) return command;
+  return std::string(command).replace(command.find(program), program.size(), "python3");
+}
+
+}  // namespace handoff::runners

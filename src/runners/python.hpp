@@ -1,0 +1,20 @@
+#pragma once
+
+#include "runners/runner.hpp"
+
+/// What the pytest and unittest runners share.
+namespace handoff::runners {
+
+/// The bench's command, set up to import our plugins and to trust no bytecode from elsewhere.
+Launch python_launch(const Workbench& bench);
+Toolchain python_toolchain(const TestSettings& settings, const sys::Environment& env);
+/// Files by which Python runs code at start-up, or finds plugins.
+const Strings& python_hook_files();
+const Strings& python_test_files();
+
+/// `command` with python3 in place of a `python` that is not on the PATH of `env`. With
+/// `any_version`, also in place of a `python3.N` that is not.
+std::string with_installed_python(const std::string& command, const sys::Environment& env,
+                                  bool any_version);
+
+}  // namespace handoff::runners

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/outcome.hpp"
+#include "core/selector.hpp"
+#include "runners/workbench.hpp"
+
+namespace handoff::runners {
+
+/// A project's files, for detection.
+struct Project {
+  Strings files;
+  std::function<std::string(const std::string&)> read;  ///< "" for a file that is not there
+
+  [[nodiscard]] bool has_file(const std::string& pattern) const;
+};
+
+/// What a sandbox with no home must still show for a runner to work.
+struct Toolchain {
+  std::vector<Path> folders;
+  sys::Environment env;
+};
+
+/// One test framework.
+struct Runner {
+  std::string name;
+  std::string install_hint;
+  std::string probe;       ///< prints its version; empty if the command does so given --version
+  Strings test_files;      ///< patterns for files that hold nothing but tests
+  Strings settings_files;  ///< patterns for its own settings and plugins
+  Strings outputs;         ///< patterns for build output that may stay from one tree to the next
+  bool compiles = false;   ///< and so is faster on one snapshot than on several at once
+
+  bool (*detect)(const Project&) = nullptr;
+  std::string (*default_command)(const Project&) = nullptr;
+  /// Reports on every selected test. It may report on others too.
+  TestReport (*run)(Workbench&, const Selection&) = nullptr;
+  /// Arguments with which the command runs only this test. Null if it has none.
+  Strings (*arguments_for)(const std::string& id) = nullptr;
+  Toolchain (*toolchain)(const TestSettings&, const sys::Environment&) = nullptr;
+};
+
+Runner pytest_runner();
+Runner unittest_runner();
+Runner go_runner();
+Runner cargo_runner();
+Runner jest_runner();
+Runner vitest_runner();
+Runner ctest_runner();
+Runner maven_runner();
+Runner junit_runner();
+
+const Runner& runner_named(const std::string& name);
+
+/// `settings` with the runner and its command filled in. Throws if no runner can be detected.
+TestSettings complete(TestSettings settings, const Project& project, const Strings& checkers);
+
+/// A shell command that runs one test, or nothing if the runner has none.
+std::optional<std::string> command_for(const TestSettings& settings, const std::string& id);
+
+}  // namespace handoff::runners

@@ -1,0 +1,108 @@
+#include <algorithm>
+
+#include "core/paths.hpp"
+#include "runners/event_stream.hpp"
+#include "runners/python.hpp"
+
+namespace handoff::runners {
+namespace {
+
+constexpr auto django_suite = "tests/runtests.py";
+
+bool is_django(const Project& project) {
+  return contains(project.read(django_suite), "django") ||
+         contains(project.read("manage.py"), "django");
+}
+
+bool detect(const Project& project) {
+  if (project.has_file("**/conftest.py") || project.has_file("pytest.ini")) return false;
+  for (const char* file : {"pyproject.toml", "setup.cfg", "tox.ini"}) {
+    const std::string text = project.read(file);
+    if (contains(text, "[tool.pytest") || contains(text, "[tool:pytest") ||
+        contains(text, "[pytest"))
+      return false;
+  }
+  if (is_django(project)) return true;
+  // Only if unittest would miss nothing: it passes over plain test functions and classes.
+  bool any = false;
+  for (const auto& file : project.files) {
+    if (covers("**/*_test.py", file)) return false;
+    if (!covers("**/test_*.py", file)) continue;
+    const std::string text = "\n" + project.read(file);
+    const bool plain_class = std::ranges::any_of(split(text, '\n'), [](const std::string& line) {
+      return line.starts_with("class Test") && !contains(line, "(");
+    });
+    const std::string folder = parent_of(file);
+    const bool discoverable =
+        folder == "." || folder == "tests" || has(project.files, folder + "/__init__.py");
+    if (!discoverable || plain_class || !contains(text, "unittest") || contains(text, "pytest") ||
+        contains(text, "\ndef test") || contains(text, "\nasync def test")) {
+      return false;
+    }
+    any = true;
+  }
+  return any;
+}
+
+std::string default_command(const Project& project) {
+  if (contains(project.read(django_suite), "django")) return std::string("python ") + django_suite;
+  if (is_django(project)) return "python manage.py test";
+  const bool bare_folder =
+      project.has_file("tests/test*.py") && !project.has_file("tests/__init__.py");
+  return bare_folder ? "python -m unittest discover -s tests" : "python -m unittest discover";
+}
+
+/// Django sets up only the applications that its labels name, so it needs them to be quick.
+Strings django_labels(const Workbench& bench, const Selection& selection) {
+  const Strings words = shell_words(bench.settings.command);
+  const auto script = std::ranges::find_if(words, [](const std::string& word) {
+    return word.ends_with("runtests.py") || word.ends_with("manage.py");
+  });
+  if (script == words.end() || selection.everything()) return {};
+  const std::string top = parent_of(normalize_path(*script));
+  Strings labels;
+  for (std::string location : outermost_locations(bench, selection)) {
+    if (location == top || !is_within(location, top)) return {};
+    if (top != ".") location.erase(0, top.size() + 1);
+    if (location.ends_with(".py")) location.resize(location.size() - 3);
+    labels.push_back(replace_all(location, "/", "."));
+  }
+  return labels;
+}
+
+TestReport run(Workbench& bench, const Selection& selection) {
+  if (!selection.everything() && outermost_locations(bench, selection).empty()) return {};
+  Launch launch = python_launch(bench);
+  // unittest takes no plugins, so ours comes in through the hook that every interpreter runs.
+  sys::write_file(bench.io.host / "sitecustomize.py",
+                  "import handoff_unittest\n\nhandoff_unittest.install()\n");
+  (void)bench.install("python/handoff_unittest.py");
+  launch.env["DJANGO_TEST_PROCESSES"] = "1";
+  launch.args = django_labels(bench, selection);
+  return run_with_plugin(
+      bench, selection, launch,
+      "Install the project's dependencies, or set `command` under [tests] to one "
+      "that runs unittest in a single process.");
+}
+
+Strings settings_files() {
+  Strings patterns{"**/runtests.py", "manage.py", "unittest.py", "unittest"};
+  append(patterns, python_hook_files());
+  return patterns;
+}
+
+}  // namespace
+
+Runner unittest_runner() {
+  return {.name = "unittest",
+          .install_hint = "sudo apt-get install python3",
+          .probe = "python3 --version",
+          .test_files = python_test_files(),
+          .settings_files = settings_files(),
+          .detect = detect,
+          .default_command = default_command,
+          .run = run,
+          .toolchain = python_toolchain};
+}
+
+}  // namespace handoff::runners

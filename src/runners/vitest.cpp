@@ -1,0 +1,42 @@
+#include "runners/event_stream.hpp"
+#include "runners/node.hpp"
+
+namespace handoff::runners {
+namespace {
+
+constexpr auto install_hint = "npm install";
+
+TestReport run(Workbench& bench, const Selection& selection) {
+  Launch launch = node_launch(bench);
+  if (!selection.everything()) {
+    launch.args = outermost_locations(bench, selection);
+    if (launch.args.empty()) return {};
+  }
+  (void)bench.install("node/vitest-runner.mjs");
+  append(launch.args,
+         Strings{"--run", "--passWithNoTests", "--no-file-parallelism", "--coverage.enabled=false",
+                 "--bail=0", "--reporter=" + bench.install("node/vitest-reporter.mjs")});
+  return run_with_plugin(bench, selection, launch,
+                         "Run `npm install`, or set `command` under [tests].");
+}
+
+}  // namespace
+
+Runner vitest_runner() {
+  return {.name = "vitest",
+          .install_hint = install_hint,
+          .test_files = node_test_files(),
+          .settings_files = {"**/vitest.config.*", "**/vitest.workspace.*", "**/vitest.setup.*",
+                             "**/setupTests.*", "**/vite.config.*", "node_modules"},
+          .detect =
+              [](const Project& project) {
+                return project.has_file("vitest.config.*") ||
+                       contains(project.read("package.json"), "\"vitest");
+              },
+          .default_command = [](const Project&) -> std::string { return "npx vitest run"; },
+          .run = run,
+          .arguments_for = node_arguments_for,
+          .toolchain = node_toolchain};
+}
+
+}  // namespace handoff::runners
