@@ -1,0 +1,201 @@
+#include "agents/gateway.hpp"
+
+#include <map>
+#include <thread>
+
+#include "core/run_result.hpp"
+#include "sys/error.hpp"
+#include "sys/json.hpp"
+#include "sys/signals.hpp"
+
+namespace handoff::agents {
+namespace {
+
+/// In a form that the clients of all three APIs understand, and that none of them retries.
+ModelResponse refusal(int status, const std::string& message) {
+  return {status,
+          dump({{"type", "error"},
+                {"error", {{"type", "invalid_request_error"}, {"message", message}}}}),
+          Trouble::rejected};
+}
+
+/// The chunk that `include_usage` adds, which a client that did not ask may stumble on.
+bool is_usage_chunk(const std::string& data) {
+  const Json chunk = parse_object(data);
+  return member(chunk, "usage").is_object() && member(chunk, "choices").empty();
+}
+
+}  // namespace
+
+Seconds Gateway::time_left() const {
+  const std::scoped_lock lock(mutex_);
+  return turn_->time_limit + lost_ - (Clock::now() - started_);
+}
+
+bool Gateway::closed() const {
+  if (hung_up_ || turn_->abandoned.stop_requested() || sys::caught_signal() != 0 ||
+      time_left() <= Seconds(0))
+    return true;
+  const std::scoped_lock lock(mutex_);
+  return spent_ || outage_;
+}
+
+void Gateway::fail(const std::string& reason) {
+  const std::scoped_lock lock(mutex_);
+  outage_ = reason;
+}
+
+ModelResponse Gateway::call(const ModelRequest& request,
+                            const std::function<void(std::string)>& on_event) {
+  static const std::map<std::string, Api> billed{{"chat/completions", Api::chat},
+                                                 {"responses", Api::responses},
+                                                 {"responses/compact", Api::responses},
+                                                 {"messages", Api::messages}};
+  const std::string route = request.path.substr(0, request.path.find('?'));
+  if (request.method == "POST" && billed.contains(route))
+    return call_model(billed.at(route), request, on_event);
+  if (request.method == "POST" && route == "messages/count_tokens")
+    return pass_through(Api::messages, request);
+  if (request.method == "GET" && route == "models") {
+    return pass_through(request.headers.contains("anthropic-version") ? Api::messages : Api::chat,
+                        request);
+  }
+  return refusal(404, "Handoff's gateway serves only model calls.");
+}
+
+sys::HttpRequest Gateway::upstream_request(Api api, const ModelRequest& request) const {
+  sys::HttpRequest upstream = endpoint_.request(api, request.path);
+  upstream.method = request.method;
+  upstream.body = request.body;
+  for (const char* name :
+       {"accept", "user-agent", "anthropic-version", "anthropic-beta", "openai-beta"}) {
+    if (request.headers.contains(name))
+      upstream.headers[name] = first_line(request.headers.at(name));
+  }
+  return upstream;
+}
+
+ModelResponse Gateway::pass_through(Api api, const ModelRequest& request) {
+  std::string body;
+  const sys::HttpResponse response = sys::send(
+      upstream_request(api, request), [&](const auto&, std::string_view bytes) { body += bytes; },
+      [&] { return closed(); });
+  return response.failure.empty() ? ModelResponse{response.status, endpoint_.redact(body)}
+                                  : refusal(502, "The endpoint did not answer.");
+}
+
+ModelResponse Gateway::call_model(Api api, const ModelRequest& request,
+                                  const std::function<void(std::string)>& on_event) {
+  Json body = parse_object(request.body);
+  if (body.is_null()) return refusal(400, "The request is not a JSON object.");
+  const bool usage_is_ours = prepare_request(api, body, endpoint_.model);
+  sys::HttpRequest upstream = upstream_request(api, request);
+  upstream.body = dump(body);
+  if (auto spent = turn_->exhausted()) {
+    const std::scoped_lock lock(mutex_);
+    spent_ = std::move(spent);
+  }
+  const auto forward = [&](const std::string& event, const std::string& data) {
+    if (on_event && !(usage_is_ours && is_usage_chunk(data))) on_event(endpoint_.redact(event));
+  };
+
+  for (int tries = 1; !closed(); ++tries) {
+    const auto began = Clock::now();
+    Attempt attempt = attempt_call(api, upstream, forward, [&] { return closed(); });
+    attempt.error = endpoint_.redact(attempt.error);
+    record(attempt, upstream.body.size());
+    if (attempt.trouble && closed()) {
+      const std::scoped_lock lock(mutex_);
+      unanswered_ = !attempt.answered;
+      if (attempt.answered) ++answers_;
+      break;
+    }
+    if (attempt.trouble == Trouble::transient && !attempt.streamed && tries <= endpoint_.retries) {
+      settle(attempt, false);
+      {
+        const std::scoped_lock lock(mutex_);
+        lost_ += Clock::now() - began;
+      }
+      wait(backoff(attempt.response.headers, tries));
+      continue;
+    }
+    settle(attempt, true);
+    if (!attempt.trouble || attempt.streamed || attempt.error.empty())
+      return {200, endpoint_.redact(attempt.body), attempt.trouble};
+    if (attempt.response.status >= 400)
+      return {attempt.response.status, endpoint_.redact(attempt.body), attempt.trouble};
+    return {400, refusal(400, attempt.error).body, attempt.trouble};
+  }
+  return refusal(400, "This round has ended: its budget is spent, or the endpoint is down.");
+}
+
+void Gateway::wait(Seconds time) {
+  {
+    const std::scoped_lock lock(mutex_);
+    lost_ += time;
+  }
+  const auto until = Clock::now() + time;
+  while (Clock::now() < until && !closed())
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+}
+
+void Gateway::record(const Attempt& attempt, std::size_t request_bytes) {
+  ModelCall call{.turn = turn_->id,
+                 .model = endpoint_.model,
+                 .http_status = attempt.response.status,
+                 .error = attempt.error,
+                 .answered = attempt.answered,
+                 .usage = attempt.usage,
+                 .seconds_into_turn = (turn_->time_limit - time_left()).count()};
+  if (attempt.answered) {
+    // A cap must hold even where the server reports nothing. Three bytes a token errs on the safe
+    // side.
+    const Usage estimate{.input = static_cast<std::int64_t>(request_bytes / 3),
+                         .output = static_cast<std::int64_t>(attempt.bytes / 3)};
+    const Usage charged = attempt.usage.value_or(estimate);
+    call.charged_tokens = charged.input + charged.output;
+    if (endpoint_.price) call.charged_cost = cost_of(charged, *endpoint_.price);
+    if (endpoint_.price && attempt.usage) call.cost = call.charged_cost;
+  }
+  turn_->record(std::move(call));
+}
+
+void Gateway::settle(const Attempt& attempt, bool is_last) {
+  const std::scoped_lock lock(mutex_);
+  last_trouble_ = attempt.trouble;
+  last_error_ =
+      (attempt.response.status == 0 ? ""
+                                    : "HTTP " + std::to_string(attempt.response.status) + ": ") +
+      attempt.error;
+  if (!attempt.trouble) ++answers_;
+  const bool transient = attempt.trouble == Trouble::transient;
+  // Only the agent can ask again for a stream that broke. It may, as often as we would.
+  broken_streams_ = transient && attempt.streamed ? broken_streams_ + 1 : 0;
+  const bool gave_up =
+      is_last && transient && (!attempt.streamed || broken_streams_ > endpoint_.retries);
+  if (gave_up || attempt.trouble == Trouble::fatal) outage_ = last_error_;
+}
+
+void Gateway::conclude(Reply& reply, bool needs_an_answer) const {
+  const bool out_of_time = time_left() <= Seconds(0);
+  const std::scoped_lock lock(mutex_);
+  const std::string remedy =
+      "Check the endpoint, the model's name, the key and the credit. Then add --resume to go on.";
+  if (outage_ || last_trouble_ == Trouble::transient ||
+      (answers_ == 0 && last_trouble_ == Trouble::rejected)) {
+    throw EnvironmentError("the model endpoint failed: " + outage_.value_or(last_error_), remedy);
+  }
+  if (spent_) {
+    reply.stop_reason = *spent_;
+  } else if (last_trouble_ == Trouble::context) {
+    reply.stop_reason = stop::context;
+  } else if (answers_ == 0 && (needs_an_answer || unanswered_)) {
+    throw EnvironmentError("the agent ended without one answer from the model:\n" +
+                               tail(trim(reply.text + "\n" + reply.log), 1500),
+                           remedy);
+  } else if (out_of_time && reply.stop_reason != stop::finished) {
+    reply.stop_reason = stop::deadline;
+  }
+}
+
+}  // namespace handoff::agents

@@ -1,0 +1,116 @@
+#include "agents/model_api.hpp"
+
+#include <algorithm>
+
+#include "sys/json.hpp"
+
+namespace handoff::agents {
+namespace {
+
+bool mentions(const std::string& text, const Strings& signs) {
+  return std::ranges::any_of(signs, [&](const auto& sign) { return contains(text, sign); });
+}
+
+std::optional<std::int64_t> count(const Json& object, std::string_view key) {
+  const Json& value = member(object, key);
+  constexpr std::uint64_t implausible = std::uint64_t{1} << 40U;
+  if (!value.is_number_unsigned() || value.get<std::uint64_t>() > implausible) return std::nullopt;
+  return value.get<std::int64_t>();
+}
+
+}  // namespace
+
+Trouble classify(int status, std::string_view error) {
+  const std::string text = lower_case(error);
+  if (status == 401 || status == 402 || status == 403 ||
+      mentions(text, {"insufficient_quota", "credit balance", "insufficient credits",
+                      "authentication_error", "invalid_api_key", "billing_error"})) {
+    return Trouble::fatal;
+  }
+  if (status == 413 ||
+      (status != 429 && mentions(text, {"context_length_exceeded", "prompt is too long",
+                                        "maximum context length", "exceed_context_size",
+                                        "context size has been exceeded", "context window"}))) {
+    return Trouble::context;
+  }
+  // llama.cpp answers 500 when the model's own tool call is malformed.
+  if (mentions(text, {"failed to parse", "does not match the expected"})) return Trouble::rejected;
+  const bool refusal = (status >= 300 && status < 500) || contains(text, "invalid_request_error");
+  return refusal && status != 408 && status != 409 && status != 429 ? Trouble::rejected
+                                                                    : Trouble::transient;
+}
+
+void AnswerReader::read_body(std::string_view body) {
+  const Json object = parse_object(body);
+  read_object(object);
+  const Json& content = member(object, api_ == Api::chat       ? "choices"
+                                       : api_ == Api::messages ? "content"
+                                                               : "output");
+  complete_ = content.is_array() && (api_ != Api::chat || !content.empty());
+  if (!complete_ && error_.empty())
+    error_ = "an answer that is not of this API: " + head(body, 300);
+}
+
+void AnswerReader::read_event(std::string_view data) {
+  const Json event = parse_object(data);
+  const std::string type = text_of(event, "type");
+  if (type == "error" && member(event, "error").is_null()) error_ = data;
+  for (const Json* object :
+       {&event, &member(event, "response"), &member(event, "message"), &member(event, "delta")})
+    read_object(*object);
+  if (data == "[DONE]" || type == "message_stop" || type == "response.completed" ||
+      type == "response.incomplete")
+    complete_ = true;
+  if (type == "response.failed" && error_.empty()) error_ = head(data, 300);
+}
+
+void AnswerReader::read_object(const Json& object) {
+  if (const Json& error = member(object, "error"); !error.is_null()) error_ = dump(error);
+  if (text_of(object, "stop_reason") == "model_context_window_exceeded") context_full_ = true;
+  for (const auto& choice : member(object, "choices")) {
+    if (const Json& error = member(choice, "error"); !error.is_null()) error_ = dump(error);
+    if (!text_of(choice, "finish_reason").empty()) complete_ = true;
+  }
+  read_usage(member(object, "usage"));
+}
+
+/// Later counts replace earlier ones: in a stream they are totals so far, not increments.
+void AnswerReader::read_usage(const Json& usage) {
+  const bool chat = api_ == Api::chat;
+  if (const auto input = count(usage, chat ? "prompt_tokens" : "input_tokens")) input_ = input;
+  if (const auto output = count(usage, chat ? "completion_tokens" : "output_tokens"))
+    output_ = output;
+  const bool anthropic = api_ == Api::messages;
+  const Json& details =
+      anthropic ? usage : member(usage, chat ? "prompt_tokens_details" : "input_tokens_details");
+  cached_ =
+      count(details, anthropic ? "cache_read_input_tokens" : "cached_tokens").value_or(cached_);
+  cache_written_ = count(details, anthropic ? "cache_creation_input_tokens" : "cache_write_tokens")
+                       .value_or(cache_written_);
+}
+
+std::optional<Usage> AnswerReader::usage() const {
+  if (!input_ || !output_ || !(complete_ || api_ == Api::responses)) return std::nullopt;
+  // OpenAI's input count includes cached tokens; Anthropic's three are to be added.
+  const std::int64_t input = *input_ + (api_ == Api::messages ? cached_ + cache_written_ : 0);
+  return Usage{input, cached_, cache_written_, *output_};
+}
+
+bool prepare_request(Api api, Json& request, const std::string& model) {
+  if (!model.empty()) request["model"] = model;
+  for (const char* key : {"mcp_servers", "web_search_options", "plugins"}) request.erase(key);
+  if (member(request, "tools").is_array()) {
+    Json kept = Json::array();
+    for (const auto& tool : request["tools"]) {
+      if (!mentions(text_of(tool, "type"), {"web_", "mcp", "code_execution", "code_interpreter"}))
+        kept.push_back(tool);
+    }
+    request["tools"] = kept;
+  }
+  const bool silent = api == Api::chat && member(request, "stream") == true &&
+                      member(member(request, "stream_options"), "include_usage") != true;
+  if (silent) request["stream_options"] = {{"include_usage", true}};
+  return silent;
+}
+
+}  // namespace handoff::agents

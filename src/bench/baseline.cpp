@@ -1,0 +1,72 @@
+#include "bench/baseline.hpp"
+
+#include "core/score.hpp"
+#include "sys/error.hpp"
+
+namespace handoff::bench {
+namespace {
+
+std::string first_of(const std::vector<TestResult>& failing) {
+  if (failing.empty()) return "no test was collected";
+  const TestResult& test = failing.front();
+  return test.id + " (" + std::string(to_string(test.outcome)) + "): " + head(test.message, 600);
+}
+
+void judge_reference(judge::SiteJudge& judge, const std::string& tree, const Graph& graph,
+                     Baseline& baseline) {
+  const Strings& selectors = judge.site().settings.suite;
+  const TestReport report = judge.ask({tree, {selectors}});
+  const TestReport checkers = judge::ask_checkers(judge, tree, graph.checkers());
+  const SuiteScore suite = score_suite(report, selectors, {});
+  const std::string remedy =
+      "Install what the project's tests need, or give the task an `image` or a `setup`.";
+  for (const auto& handoff : graph.handoffs) {
+    if (const auto failing = checkers.failing(handoff.integrated); !failing.empty()) {
+      throw EnvironmentError(
+          "the task's own reference does not close " + handoff.id + " here: " + first_of(failing),
+          remedy);
+    }
+  }
+  if (suite.passed == 0)
+    throw EnvironmentError(
+        "no test passes on the task's own reference here: " + first_of(suite.failing), remedy);
+  if (!suite.holds()) {
+    baseline.notes.push_back(
+        "The task's own reference fails " + counted(suite.failing.size(), "test") +
+        " here, so success may be out of reach: " + first_line(first_of(suite.failing)));
+  }
+  const Selection selection{selectors};
+  for (const auto& [id, result] : report.tests()) {
+    if (result.passed() && selection.includes(id, report.separators()))
+      baseline.expected.push_back(id);
+  }
+}
+
+}  // namespace
+
+Baseline take_baseline(judge::SiteJudge& judge, const judge::Protection& protection,
+                       const TaskSource& source, const Graph& graph) {
+  const judge::Site& site = judge.site();
+  Baseline baseline{.base = source.base,
+                    .sandbox = std::string(to_string(site.sandbox.isolation)),
+                    .image = site.sandbox.image,
+                    .command = site.settings.command,
+                    .notes = source.notes};
+  // The reference first: if the runner starts there, a base on which it cannot is the task's doing.
+  if (!source.reference_tree.empty())
+    judge_reference(judge, protection.apply(source.reference_tree).tree, graph, baseline);
+
+  const Strings selectors = graph.handoffs.empty() ? site.settings.suite : graph.checkers();
+  const TestReport base = judge.ask({source.store.tree_of(source.base), {selectors}});
+  if (source.reference_tree.empty() && !base.faults().empty()) {
+    baseline.notes.push_back(
+        "With no reference, it is not known whether the task or this machine causes this on the "
+        "base: " +
+        first_line(first_of({as_result(base.faults().front())})));
+  }
+  append(baseline.notes, judge.notes());
+  baseline.test_runs = judge.test_runs();
+  return baseline;
+}
+
+}  // namespace handoff::bench

@@ -1,0 +1,79 @@
+#include "bench/casting.hpp"
+
+#include "agents/builtin.hpp"
+#include "agents/command.hpp"
+#include "agents/scripted.hpp"
+#include "config/user_files.hpp"
+#include "sys/error.hpp"
+
+namespace handoff::bench {
+namespace {
+
+agents::Endpoint endpoint_for(const AgentChoice& choice, const Config& config, int retries) {
+  if (!choice.base_url.empty() && !choice.base_url.starts_with("http://") &&
+      !choice.base_url.starts_with("https://")) {
+    throw UsageError("the base URL must start with http:// or https://",
+                     "For example: --base-url http://localhost:8000/v1");
+  }
+  agents::Endpoint endpoint{.model = choice.model, .base_url = choice.base_url, .retries = retries};
+  auto prices = config.prices;
+  prices.merge(config::user_prices());
+  if (prices.contains(choice.model)) endpoint.price = prices.at(choice.model);
+  if (config.budget.cost && !endpoint.price) {
+    throw UsageError("a cap on cost needs the price of '" + choice.model + "'",
+                     "Add [prices.\"" + choice.model +
+                         "\"] with input and output, for a million tokens, to the task or to " +
+                         (config::user_folder() / "prices.toml").string() + ".");
+  }
+  return endpoint;
+}
+
+}  // namespace
+
+Casting::Casting(const AgentChoice& choice, const Config& config, int retries)
+    : label_(choice.command.empty() ? choice.name : choice.command) {
+  Strings known{"reference", "none", "builtin"};
+  if (choice.name.empty() == choice.command.empty()) {
+    append(known, config::preset_names());
+    throw UsageError("give one of --agent NAME and --agent-command CMD",
+                     "The agents are: " + join(known, ", ") + ".");
+  }
+  if (choice.name == "reference" && config.task.value_or(TaskSettings{}).reference.empty()) {
+    throw UsageError("this task has no reference for the agent `reference` to copy",
+                     "Set `reference` under [task] to a commit that solves it.");
+  }
+  if (choice.name == "reference" || choice.name == "none") return;
+
+  if (choice.name != "builtin") {
+    preset_ = choice.name.empty() ? AgentPreset{.command = choice.command}
+                                  : config::find_preset(choice.name);
+    append(known, config::preset_names());
+    if (!preset_)
+      throw UsageError("unknown agent '" + choice.name + "'", suggest(choice.name, known));
+  }
+  if ((!preset_ || preset_->needs_model) && choice.model.empty()) {
+    throw UsageError("the agent " + choice.name + " needs a model",
+                     "Add --model NAME, and --base-url URL unless its maker serves it.");
+  }
+  if (!choice.model.empty() || !choice.base_url.empty()) {
+    endpoint_ = endpoint_for(choice, config, retries);
+  } else if (config.budget.cost || config.budget.tokens) {
+    throw UsageError("a cap on tokens or cost holds only for calls through the gateway",
+                     "Add --model or --base-url.");
+  }
+}
+
+std::unique_ptr<agents::Agent> Casting::make(const TaskSource& source, const Config& config,
+                                             const Prompts& prompts) const {
+  if (preset_) return std::make_unique<agents::CommandAgent>(*preset_, endpoint_);
+  if (endpoint_)
+    return std::make_unique<agents::BuiltinAgent>(*endpoint_, prompts.fill("builtin-system"),
+                                                  prompts.fill("builtin-nudge"));
+  if (label_ == "none") return std::make_unique<agents::IdleAgent>();
+  Strings owned;
+  for (const auto& unit : config.graph.units) append(owned, unit.paths);
+  return std::make_unique<agents::ReferenceAgent>(source.store, source.reference_tree,
+                                                  owned.empty() ? Strings{"."} : owned);
+}
+
+}  // namespace handoff::bench

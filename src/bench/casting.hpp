@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "agents/agent.hpp"
+#include "agents/endpoint.hpp"
+#include "bench/prompts.hpp"
+#include "bench/task_source.hpp"
+
+namespace handoff::bench {
+
+/// An agent as the command line names it.
+struct AgentChoice {
+  std::string name;
+  std::string command;
+  std::string model;
+  std::string base_url;
+};
+
+/// A choice that has been checked, and that can make its agent.
+class Casting {
+ public:
+  /// Throws UsageError for a choice that cannot work with this task.
+  Casting(const AgentChoice& choice, const Config& config, int retries);
+
+  [[nodiscard]] std::unique_ptr<agents::Agent> make(const TaskSource& source, const Config& config,
+                                                    const Prompts& prompts) const;
+
+  /// For the record: the name, or the command.
+  [[nodiscard]] const std::string& label() const { return label_; }
+  [[nodiscard]] std::string model() const { return endpoint_ ? endpoint_->model : ""; }
+  [[nodiscard]] bool uses_gateway() const { return endpoint_.has_value(); }
+  [[nodiscard]] bool is_scripted() const { return !preset_ && !endpoint_; }
+
+ private:
+  std::string label_;
+  std::optional<AgentPreset> preset_;
+  std::optional<agents::Endpoint> endpoint_;
+};
+
+}  // namespace handoff::bench

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <condition_variable>
+#include <exception>
+#include <map>
+#include <mutex>
+#include <set>
+#include <thread>
+#include <vector>
+
+#include "agents/agent.hpp"
+#include "bench/workspace.hpp"
+#include "judge/site.hpp"
+#include "record/journal.hpp"
+#include "record/run_folder.hpp"
+
+namespace handoff::bench {
+
+/// One round to be worked.
+struct Assignment {
+  TurnId turn;
+  std::string prompt;
+  Strings scope;
+  Footing footing;
+  std::int64_t responses = 0;
+  double seconds = 0;
+};
+
+TurnId turn_id(const std::string& role, const std::string& unit, int round,
+               const std::string& phase);
+
+/// Runs agents, each in a workspace of its own. A round that the journal has as finished is not
+/// run again: its artifact is handed out as it was, and in the order in which it came.
+class Crew {
+ public:
+  struct Parts {
+    const agents::Agent* worker;
+    const agents::Agent* manager;
+    git::Store store;
+    sys::Sandbox sandbox;
+    judge::View view;
+    Budget budget;
+    record::Journal* journal;
+    record::RunFolder folder;
+  };
+
+  explicit Crew(Parts parts) : parts_(std::move(parts)) {}
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+  /// Stops the agents that are still at work.
+  ~Crew() { abandon_.request_stop(); }
+
+  void start(Assignment assignment);
+  /// The artifact of the started round that finished first.
+  Artifact wait();
+  /// One round, from start to end, while any others go on.
+  Artifact work(const Assignment& assignment);
+
+  [[nodiscard]] std::string reply_of(const Artifact& artifact) const;
+
+ private:
+  [[nodiscard]] std::optional<Artifact> first_finished(const std::set<std::string>& names) const;
+  void perform(const Assignment& assignment) const;
+  [[nodiscard]] agents::Turn turn_for(const Assignment& assignment, double seconds_spent) const;
+  Artifact await(const std::set<std::string>& names);
+
+  Parts parts_;
+  std::set<std::string> outstanding_;
+  std::stop_source abandon_;
+  std::mutex mutex_;
+  std::condition_variable round_ended_;
+  std::exception_ptr failure_;
+  std::vector<std::jthread> threads_;  // last, so that they end before what they use
+};
+
+}  // namespace handoff::bench

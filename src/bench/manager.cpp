@@ -1,0 +1,81 @@
+#include "bench/manager.hpp"
+
+#include <algorithm>
+
+#include "bench/patch_gate.hpp"
+#include "core/run_result.hpp"
+
+namespace handoff::bench {
+namespace {
+
+constexpr std::size_t diff_shown = 12'000;
+
+}  // namespace
+
+Assignment Manager::next_turn(const std::string& phase, Fields fields) {
+  return stage_->assignment(
+      turn_id(role::manager, "", ++turns_, phase),
+      stage_->briefing().manager(phase, stage_->trunk().integrations(), std::move(fields)),
+      stage_->graph().staffed_paths());
+}
+
+std::vector<Delegation> Manager::ask_for_plan(const std::string& phase, Fields fields) {
+  return read_plan(
+      stage_->crew().reply_of(stage_->crew().work(next_turn(phase, std::move(fields)))));
+}
+
+void Manager::plan() {
+  const std::vector<Delegation> plan = ask_for_plan("plan");
+  const Strings units = stage_->graph().staffed_units();
+  const bool fits = std::ranges::is_permutation(plan, units, {}, &Delegation::unit);
+  for (const auto& unit : units) {
+    stage_->start(unit, fits ? stage_->briefing().instruction(
+                                   std::ranges::find(plan, unit, &Delegation::unit)->instruction)
+                             : "");
+  }
+}
+
+void Manager::reassign() {
+  for (const auto& [unit, instruction] :
+       ask_for_plan("assign", {{"free", join(stage_->free_units(), ", ")}})) {
+    if (stage_->is_free(unit)) stage_->start(unit, stage_->briefing().instruction(instruction));
+  }
+}
+
+void Manager::review() { stage_->crew().work(next_turn("review")); }
+
+bool Manager::limit(Assignment& repair) const {
+  const Budget& budget = stage_->budget();
+  const Spending spent = stage_->journal().read([&](const History& history) {
+    return spending_of(history, [&](const TurnId& turn) {
+      return turn.phase == "repair" && turn.round < repair.turn.round;
+    });
+  });
+  double seconds = 0;
+  for (const auto& earlier : repairs_) seconds += earlier.seconds;
+  repair.responses = std::min(budget.repair_responses, budget.manager_responses - spent.calls);
+  repair.seconds = std::min(budget.repair_seconds, budget.manager_seconds - seconds);
+  return std::ssize(repairs_) < budget.repairs && repair.responses > 0 && repair.seconds > 0 &&
+         spent.charged_tokens < budget.manager_tokens;
+}
+
+bool Manager::repair(const Artifact& artifact, const Stage::Landing& landing) {
+  Trunk& trunk = stage_->trunk();
+  Assignment turn = next_turn(
+      "repair",
+      {{"unit", artifact.turn.unit},
+       {"diff", tail(trunk.store().patch(artifact.start, artifact.commit), diff_shown)},
+       {"checkers", Briefing::checker_results(stage_->graph().handoffs, landing.checkers)}});
+  if (!limit(turn))
+    return trunk
+        .settle({.turn = turn.turn, .status = status::budget_exhausted, .head = trunk.head()})
+        .landed();
+
+  const Artifact& patch = repairs_.emplace_back(stage_->crew().work(turn));
+  if (!trunk.settle(gate_patch(trunk, stage_->graph(), patch, landing.checkers)).landed())
+    return false;
+  trunk.checkpoint("manager's repair");
+  return true;
+}
+
+}  // namespace handoff::bench

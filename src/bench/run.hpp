@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "bench/casting.hpp"
+#include "core/run_result.hpp"
+#include "judge/site.hpp"
+#include "record/journal.hpp"
+
+namespace handoff::bench {
+
+inline constexpr int default_retries = 8;
+
+struct RunRequest {
+  Config config;
+  Path task_folder;
+  std::string protocol;
+  AgentChoice agent;
+  AgentChoice manager;  ///< what is empty here is taken from `agent`
+  Path out;
+  bool resume = false;
+  bool scripted = false;  ///< the agent is a command, but is known to have no model behind it
+  int retries = default_retries;
+  Path prompts;
+  judge::Options options;
+  record::Journal::Listener listener;
+};
+
+/// Runs a task under a protocol, or goes on with a run that did not finish. A failure of the
+/// infrastructure gives an invalid result; one before anything was recorded leaves no folder.
+RunResult run_task(RunRequest request);
+
+}  // namespace handoff::bench

@@ -1,0 +1,61 @@
+#include "bench/stage.hpp"
+
+namespace handoff::bench {
+
+Assignment Stage::assignment(TurnId turn, std::string prompt, Strings scope) const {
+  const std::string& head = trunk_->head();
+  return {std::move(turn),    std::move(prompt),  std::move(scope),
+          {head, head, head}, budget().responses, budget().seconds};
+}
+
+Assignment Stage::next_round(const std::string& unit, const std::string& phase,
+                             const std::string& news) {
+  working_.insert(unit);
+  return assignment(turn_id(role::specialist, unit, ++rounds_[unit], phase),
+                    briefing_->specialist(unit, news), graph().unit(unit).paths);
+}
+
+void Stage::start(const std::string& unit, const std::string& news) {
+  news_[unit] = news;
+  crew_->start(next_round(unit, "work", news));
+}
+
+void Stage::retry(const Artifact& artifact, const Integration& integration) {
+  const std::string& unit = artifact.turn.unit;
+  Assignment again = next_round(unit, "retry", news_[unit] + briefing_->not_merged(integration));
+  again.footing = {.start = artifact.start, .head = artifact.start, .files = artifact.workspace};
+  // Its repository is private, so it has to be given the other side of a conflict.
+  if (integration.status == status::conflict) {
+    again.footing.head = artifact.commit;
+    again.footing.integrated = trunk_->head();
+  }
+  crew_->start(std::move(again));
+}
+
+Artifact Stage::wait() {
+  Artifact artifact = crew_->wait();
+  working_.erase(artifact.turn.unit);
+  return artifact;
+}
+
+Stage::Landing Stage::integrate(const Artifact& artifact) {
+  const TurnId& turn = artifact.turn;
+  Integration integration = trunk_->integrate(artifact, graph().unit(turn.unit).paths);
+  const std::string round = turn.round == 1 ? "" : " (round " + std::to_string(turn.round) + ")";
+  TestReport checkers = trunk_->checkpoint(turn.unit + round + ": " + integration.status);
+  return {std::move(integration), std::move(checkers)};
+}
+
+bool Stage::is_free(const std::string& unit) const {
+  const auto used = rounds_.find(unit);
+  return has(graph().staffed_units(), unit) && !is_working(unit) &&
+         (used == rounds_.end() || used->second < budget().rounds);
+}
+
+Strings Stage::free_units() const {
+  Strings units = graph().staffed_units();
+  std::erase_if(units, [&](const std::string& unit) { return !is_free(unit); });
+  return units;
+}
+
+}  // namespace handoff::bench

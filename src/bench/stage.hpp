@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "bench/briefing.hpp"
+#include "bench/crew.hpp"
+#include "bench/trunk.hpp"
+
+namespace handoff::bench {
+
+/// The verbs in which protocols are written. It keeps count of who is working, and of their rounds.
+class Stage {
+ public:
+  Stage(Crew& crew, Trunk& trunk, const Briefing& briefing, Config config,
+        const record::Journal& journal)
+      : crew_(&crew),
+        trunk_(&trunk),
+        briefing_(&briefing),
+        config_(std::move(config)),
+        journal_(&journal) {}
+
+  /// Starts a specialist's next round, on the integrated tree.
+  void start(const std::string& unit, const std::string& news = "");
+  /// Starts the next round of one whose work did not land, with its files as it left them.
+  void retry(const Artifact& artifact, const Integration& integration);
+  /// The next specialist to finish.
+  Artifact wait();
+
+  struct Landing {
+    Integration integration;
+    TestReport checkers;
+  };
+  /// Puts an artifact through the merge gate. A checkpoint follows, whatever the gate says.
+  Landing integrate(const Artifact& artifact);
+
+  /// A round on the integrated tree, with the usual budget.
+  [[nodiscard]] Assignment assignment(TurnId turn, std::string prompt, Strings scope) const;
+
+  [[nodiscard]] bool anyone_working() const { return !working_.empty(); }
+  [[nodiscard]] bool is_working(const std::string& unit) const { return working_.contains(unit); }
+  /// Staffed, not working, and with a round left.
+  [[nodiscard]] bool is_free(const std::string& unit) const;
+  [[nodiscard]] Strings free_units() const;
+
+  [[nodiscard]] Crew& crew() const { return *crew_; }
+  [[nodiscard]] Trunk& trunk() const { return *trunk_; }
+  [[nodiscard]] const Briefing& briefing() const { return *briefing_; }
+  [[nodiscard]] const Graph& graph() const { return config_.graph; }
+  [[nodiscard]] const Budget& budget() const { return config_.budget; }
+  [[nodiscard]] const record::Journal& journal() const { return *journal_; }
+
+ private:
+  Assignment next_round(const std::string& unit, const std::string& phase, const std::string& news);
+
+  Crew* crew_;
+  Trunk* trunk_;
+  const Briefing* briefing_;
+  Config config_;
+  const record::Journal* journal_;
+  std::map<std::string, int> rounds_;
+  std::map<std::string, std::string> news_;  ///< what each was last told, for its retry
+  std::set<std::string> working_;
+};
+
+}  // namespace handoff::bench

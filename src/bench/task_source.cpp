@@ -1,0 +1,103 @@
+#include "bench/task_source.hpp"
+
+#include "core/paths.hpp"
+#include "git/clone_cache.hpp"
+#include "git/real_content.hpp"
+#include "git/repository.hpp"
+#include "sys/error.hpp"
+#include "sys/hash.hpp"
+#include "sys/scratch.hpp"
+
+namespace handoff::bench {
+namespace {
+
+std::string patched(const git::Store& store, const std::string& tree,
+                    const std::vector<Patch>& patches) {
+  const git::TemporaryIndex index(store);
+  store.run({"read-tree", tree}, {.index = index.path()});
+  for (const auto& patch : patches) {
+    const sys::Exit exit =
+        store.try_run({"apply", "--cached", "--unidiff-zero", "--whitespace=nowarn", patch.path},
+                      {.index = index.path()});
+    if (!exit.ok()) {
+      throw UsageError(
+          "the patch " + patch.path + " does not apply to the task's base:\n" + trim(exit.err),
+          "Make it with `git diff --binary`, and keep its line ends and its last newline.");
+    }
+  }
+  return store.line({"write-tree"}, {.index = index.path()});
+}
+
+/// Clones the submodules of a repository that we cloned, so that its store can read them.
+void fetch_submodules(const git::Repository& repository, const std::string& url,
+                      const std::string& commit) {
+  const git::Store& store = repository.store();
+  const Strings settings = split(store
+                                     .try_run({"config", "--blob", commit + ":.gitmodules", "-z",
+                                               "--get-regexp", R"(\.path$)"})
+                                     .out,
+                                 '\0');
+  for (const auto& setting : settings) {
+    const std::size_t end = setting.find(".path\n");  // "submodule.NAME.path", a line end, the path
+    const sys::Exit pinned =
+        store.try_run({"rev-parse", "--verify", commit + ":" + setting.substr(end + 6)});
+    if (!pinned.ok()) continue;
+    const std::string own_url = git::submodule_url(
+        url,
+        store.line({"config", "--blob", commit + ":.gitmodules", setting.substr(0, end) + ".url"}));
+    // Opening it over the same scratch folder adds its objects to the store's.
+    fetch_submodules(
+        git::Repository(git::cached_clone(own_url, {trim(pinned.out)}), store.scratch()), own_url,
+        trim(pinned.out));
+  }
+}
+
+}  // namespace
+
+void verify_patches(const TaskSettings& task) {
+  for (const auto& patch : task.patches) {
+    if (!sys::is_file(patch.path)) {
+      throw UsageError("the task needs the patch " + patch.path + ", which is not there",
+                       "For an AsynCodeBench overlay, import again from a full checkout, which has "
+                       "data/overlays.");
+    }
+    if (!patch.sha256.empty() && sys::sha256(sys::read_file(patch.path)) != patch.sha256) {
+      throw UsageError("the patch " + patch.path + " does not match its checksum",
+                       "Restore the file, or import the task again.");
+    }
+  }
+}
+
+TaskSource fetch_task(const TaskSettings& task, const Path& store_folder) {
+  Strings revisions{task.base};
+  if (!task.reference.empty()) revisions.push_back(task.reference);
+  const bool remote = is_url(task.repo);
+  const sys::ScratchFolder scratch;
+  const git::Repository repository(
+      remote ? git::cached_clone(task.repo, revisions) : Path(task.repo), scratch.path());
+  const git::Store& theirs = repository.store();
+
+  TaskSource source{git::Store::own(store_folder, theirs.object_format())};
+  const auto copy_tree = [&](const std::string& revision) {
+    const std::string commit = theirs.commit_of(revision);
+    if (remote) fetch_submodules(repository, task.repo, commit);
+    const auto real_content = [&] {
+      return git::with_real_content(theirs, theirs.tree_of(commit), repository.git_folders());
+    };
+    git::RealContent content = real_content();
+    if (remote && !content.absent_lfs_files.empty()) {
+      git::try_git({"lfs", "fetch", "origin", commit}, repository.git_folders().front());
+      content = real_content();
+    }
+    if (!content.gaps().empty())
+      source.notes.push_back("The task's tree is incomplete: " + content.gaps() + ".");
+    theirs.copy_objects({theirs.commit(content.tree, {}, "Copy")}, store_folder);
+    return content.tree;
+  };
+  source.base =
+      source.store.commit(patched(source.store, copy_tree(task.base), task.patches), {}, "Base");
+  if (!task.reference.empty()) source.reference_tree = copy_tree(task.reference);
+  return source;
+}
+
+}  // namespace handoff::bench

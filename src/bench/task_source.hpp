@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "core/settings.hpp"
+#include "git/store.hpp"
+
+namespace handoff::bench {
+
+/// A task's trees, in a store that has nothing else of their repository.
+struct TaskSource {
+  git::Store store;
+  std::string base;            ///< a commit with no parent
+  std::string reference_tree;  ///< empty if the task has none
+  Strings notes;
+};
+
+/// Throws UsageError if a patch is absent or is not the one that its checksum names.
+void verify_patches(const TaskSettings& task);
+
+/// Clones the task's repository into the cache if it has to, and applies its patches.
+TaskSource fetch_task(const TaskSettings& task, const Path& store_folder);
+
+}  // namespace handoff::bench

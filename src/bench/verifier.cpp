@@ -1,0 +1,59 @@
+#include "bench/verifier.hpp"
+
+#include <algorithm>
+
+#include "changes/notice.hpp"
+#include "core/score.hpp"
+
+namespace handoff::bench {
+namespace {
+
+constexpr std::size_t changes_shown = 12'000;
+
+}  // namespace
+
+/// The producer if it fails its own checks, and otherwise the consumer; if that one cannot work
+/// again, the other. Nobody while the one who could still close it is at work.
+std::string Verifier::responsible_for(const Handoff& handoff, const TestReport& checkers) const {
+  const HandoffState state = state_of(handoff, checkers);
+  if (state.integrated) return "";
+  Strings sides{handoff.consumer, handoff.producer};
+  if (state.upstream == false) std::ranges::reverse(sides);
+  for (const auto& unit : sides) {
+    if (stage_->is_working(unit)) return "";
+    if (stage_->is_free(unit)) return unit;
+  }
+  return "";
+}
+
+Strings Verifier::producers_of(const std::string& unit) const {
+  Strings producers;
+  for (const auto& handoff : stage_->graph().handoffs) {
+    if (handoff.consumer == unit && handoff.producer != unit) producers.push_back(handoff.producer);
+  }
+  return distinct(producers);
+}
+
+void Verifier::send_notices(const TestReport& checkers) {
+  const Graph& graph = stage_->graph();
+  for (const auto& unit : graph.dependency_order()) {
+    std::vector<Handoff> open = graph.handoffs;
+    std::erase_if(
+        open, [&](const Handoff& handoff) { return responsible_for(handoff, checkers) != unit; });
+    // There is one repair round, and it would be wasted on a producer that is about to change.
+    const Strings producers = producers_of(unit);
+    if (open.empty() ||
+        std::ranges::any_of(producers, [&](const auto& each) { return stage_->is_working(each); }))
+      continue;
+
+    Strings paths;
+    for (const auto& producer : producers) append(paths, graph.unit(producer).paths);
+    const Trunk& trunk = stage_->trunk();
+    const std::string changed = changes::describe_changes(trunk.store(), last_seen_.at(unit),
+                                                          trunk.head(), paths, changes_shown);
+    stage_->start(unit,
+                  stage_->briefing().notice(changed, Briefing::checker_results(open, checkers)));
+  }
+}
+
+}  // namespace handoff::bench

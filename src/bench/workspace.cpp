@@ -1,0 +1,90 @@
+#include "bench/workspace.hpp"
+
+#include <set>
+
+#include "core/paths.hpp"
+#include "git/capture.hpp"
+
+namespace handoff::bench {
+namespace {
+
+/// Git cannot add a pipe or a file that it may not read, and neither should spoil a run.
+void make_capturable(const Path& folder) {
+  fs::create_directories(folder);
+  sys::restore_access(folder);
+  std::vector<Path> special;
+  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+    if (fs::is_other(entry.symlink_status())) special.push_back(entry.path());
+  }
+  for (const auto& path : special) fs::remove(path);
+}
+
+}  // namespace
+
+void Workspace::create() const {
+  sys::recreate_folder(folder_);
+  const Path git = folder_ / ".git";
+  git::lay_out_repository(git, footing_.head);
+  sys::write_file(git / "info/attributes", git::byte_exact_attributes);
+  sys::write_file(git / "info/exclude", join(git::debris_patterns(), "\n") + "\n");
+  Strings commits{footing_.head};
+  if (!footing_.integrated.empty()) {
+    sys::write_file(git / "refs/heads/integrated", footing_.integrated + "\n");
+    commits.push_back(footing_.integrated);
+  }
+  store_.copy_objects(commits, git);
+  store_.check_out(footing_.files, folder_, git / "index");
+  if (footing_.files != footing_.head)
+    store_.run({"read-tree", footing_.head}, {.index = git / "index"});
+}
+
+void Workspace::note_merge(const sys::Sandbox& sandbox, const Path& folder_inside) {
+  if (footing_.integrated.empty()) return;
+  const sys::Command merged{
+      .argv = {"/bin/sh", "-c",
+               R"(git merge-base --is-ancestor "$1" HEAD || grep -qx "$1" .git/MERGE_HEAD)", "sh",
+               footing_.integrated},
+      .folder = folder_inside,
+      .env = sandbox.env};
+  if (sandbox.run(merged, {.timeout = std::chrono::minutes(1), .keep_bytes = 1024}).ok())
+    footing_.start = footing_.integrated;
+}
+
+Strings Workspace::tracked_by_agent() const {
+  const auto theirs = sys::read_untrusted(folder_ / ".git/index");
+  if (!theirs) return {};
+  const git::TemporaryIndex index(store_);
+  sys::write_file(index.path(), *theirs);
+  return split(
+      store_.try_run({"ls-files", "-z"}, {.index = index.path(), .work_tree = folder_}).out, '\0');
+}
+
+void Workspace::collect(Artifact& artifact, const Strings& scope, const Strings& supplied) const {
+  make_capturable(folder_);
+  const git::TemporaryIndex index(store_);
+  const git::Context context{.index = index.path(), .work_tree = folder_};
+  store_.run({"read-tree", footing_.start}, context);
+
+  const Strings tracked_list = tracked_by_agent();
+  const Strings unignored_list = git::untracked_files(store_, context);
+  const std::set<std::string> tracked(tracked_list.begin(), tracked_list.end());
+  const std::set<std::string> unignored(unignored_list.begin(), unignored_list.end());
+  Strings work;
+  Strings scratch;
+  for (const auto& path : split(store_.output({"ls-files", "-z", "--others"}, context), '\0')) {
+    if (any_covers(supplied, path) || (!tracked.contains(path) && !unignored.contains(path)))
+      continue;
+    (tracked.contains(path) || any_covers(scope, path) ? work : scratch).push_back(path);
+  }
+
+  artifact.start = footing_.start;
+  artifact.commit = store_.commit(git::capture(store_, context, work), {footing_.start},
+                                  "Work of " + artifact.turn.name);
+  artifact.workspace =
+      scratch.empty() ? artifact.commit
+                      : store_.commit(git::capture(store_, context, scratch), {artifact.commit},
+                                      "Scratch files of " + artifact.turn.name);
+  artifact.files = git::paths_of(store_.changes(artifact.start, artifact.commit));
+}
+
+}  // namespace handoff::bench
