@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "sys/files.hpp"
+
+namespace handoff::author {
+
+/// The files of `handoff demo`.
+struct Demo {
+  Path root;
+
+  [[nodiscard]] Path task() const { return root / "task"; }
+  [[nodiscard]] Path agent() const { return root / "scripted_agent.py"; }
+  [[nodiscard]] Path run(const std::string& protocol) const { return root / "runs" / protocol; }
+  [[nodiscard]] Path repository() const { return root / "repo"; }
+
+  /// Writes the task, its source and the scripted agent. Throws if `root` is not empty.
+  void write_task() const;
+  /// Makes a repository for the user to try `check` on, from the bundle of a run.
+  void write_repository(const Path& bundle) const;
+};
+
+}  // namespace handoff::author

@@ -1,0 +1,57 @@
+#include "cli/commands.hpp"
+#include "render/json.hpp"
+#include "render/live.hpp"
+#include "render/text.hpp"
+
+namespace handoff::cli {
+namespace {
+
+struct Arguments {
+  gate::CheckRequest request;
+  std::optional<double> min_adpr;
+  bool no_suite = false;
+};
+
+gate::CheckResult check_with_progress(const Arguments& arguments, const Common& common) {
+  render::Panel panel;
+  gate::CheckRequest request = arguments.request;
+  request.config = common.config;
+  request.min_adpr = arguments.min_adpr.value_or(request.min_adpr);
+  request.suite = !arguments.no_suite;
+  request.options = judge_options(common);
+  request.progress = [&](std::size_t done, std::size_t total) {
+    panel.show_bar("trees judged", done, total);
+  };
+  return gate::check(request);
+}
+
+Action declare(Flags& flags) {
+  const auto arguments = std::make_shared<Arguments>();
+  gate::CheckRequest& request = arguments->request;
+  flags.text("revision", request.revision, "REV|A..B",
+             "What to judge; by default the working tree, untracked files included");
+  flags.words("--merge", request.merge, "BRANCH",
+              "Merge these in turn, in memory, and judge each result");
+  flags.text("--trust", request.trust, "REV",
+             "Also judge the handoffs with this revision's tests and settings");
+  flags.repeatable("--accept", request.accept, "ID",
+                   "Accept that this handoff's contract has changed");
+  flags.repeatable("--only", request.only, "ID", "Judge only this handoff, and not the suite");
+  flags.number("--min-adpr", arguments->min_adpr, 0, 1,
+               "The share of handoffs that must be closed; by default 1");
+  flags.toggle("--no-suite", arguments->no_suite, "Run only the handoffs' tests");
+  return [arguments](const Common& common) {
+    const gate::CheckResult result = check_with_progress(*arguments, common);
+    print(common, render::check_page(result), render::check_json(result));
+    return result.holds() ? holds : does_not_hold;
+  };
+}
+
+}  // namespace
+
+Command check_command() {
+  return {"check", "Say which handoffs hold, since when, and whose side is missing",
+          "handoff check main --merge agent/parser agent/printer", declare};
+}
+
+}  // namespace handoff::cli

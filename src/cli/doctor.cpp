@@ -1,0 +1,27 @@
+#include <algorithm>
+
+#include "cli/commands.hpp"
+#include "render/json.hpp"
+#include "render/text.hpp"
+
+namespace handoff::cli {
+namespace {
+
+Action declare(Flags& /*flags*/) {
+  return [](const Common& common) {
+    const auto findings = gate::examine_machine(common.config, judge_options(common).sandbox);
+    print(common, render::doctor_page(findings), render::doctor_json(findings));
+    return std::ranges::all_of(findings, [](const auto& each) { return each.ok || !each.required; })
+               ? holds
+               : no_verdict;
+  };
+}
+
+}  // namespace
+
+Command doctor_command() {
+  return {"doctor", "Try git, the test runner, the sandbox and containers, and say how to fix each",
+          "handoff doctor", declare};
+}
+
+}  // namespace handoff::cli

@@ -1,0 +1,113 @@
+#include "cli/flags.hpp"
+
+#include <CLI/CLI.hpp>
+#include <unistd.h>
+
+#include "sys/error.hpp"
+
+namespace handoff::cli {
+
+void Flags::text(const std::string& name, std::string& value, const std::string& form,
+                 const std::string& help) {
+  app_->add_option(name, value, help)->type_name(form);
+}
+
+void Flags::required(const std::string& name, std::string& value, const std::string& form,
+                     const std::string& help) {
+  app_->add_option(name, value, help)->type_name(form)->required();
+}
+
+void Flags::choice(const std::string& name, std::string& value, const Strings& choices,
+                   const std::string& help) {
+  const auto take = [name, &value, choices](const std::string& given) {
+    value = lower_case(given);
+    if (!has(choices, value))
+      throw UsageError(name + " cannot be '" + given + "'",
+                       "Use one of: " + join(choices, ", ") + ".");
+  };
+  app_->add_option_function<std::string>(name, take, help)->type_name(join(choices, "|"));
+}
+
+void Flags::words(const std::string& name, Strings& values, const std::string& form,
+                  const std::string& help) {
+  app_->add_option(name, values, help)->type_name(form);
+}
+
+void Flags::repeatable(const std::string& name, Strings& values, const std::string& form,
+                       const std::string& help) {
+  app_->add_option(name, values, help)->type_name(form)->allow_extra_args(false);
+}
+
+void Flags::toggle(const std::string& name, bool& value, const std::string& help) {
+  app_->add_flag(name, value, help);
+}
+
+void Flags::number(const std::string& name, std::optional<double>& value, double least, double most,
+                   const std::string& help) {
+  const auto take = [=, &value](const double& given) {
+    const bool in_range = given >= least && given <= most;
+    if (!in_range)
+      throw UsageError(name + " must be from " + CLI::detail::to_string(least) + " to " +
+                       CLI::detail::to_string(most));
+    value = given;
+  };
+  app_->add_option_function<double>(name, take, help)->type_name("X");
+}
+
+void Flags::count(const std::string& name, std::optional<int>& value, int least,
+                  const std::string& help) {
+  const auto take = [=, &value](const int& given) {
+    if (given < least) throw UsageError(name + " must be at least " + std::to_string(least));
+    value = given;
+  };
+  app_->add_option_function<int>(name, take, help)->type_name("N");
+}
+
+int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
+  CLI::App app("Checks the places where one agent's code relies on another's.", "handoff");
+  app.set_version_flag("--version", "handoff " HANDOFF_VERSION);
+  app.require_subcommand(0, 1);
+  Common common;
+  std::string outer_folder;
+  Flags(app).text("-C", outer_folder, "DIR", "Act as if started in this folder");
+
+  std::map<const CLI::App*, Action> actions;
+  Strings names;
+  for (const auto& command : commands) {
+    CLI::App* parser = app.add_subcommand(names.emplace_back(command.name), command.summary);
+    parser->footer("Example:\n  " + command.example);
+    Flags flags(*parser);
+    actions[parser] = command.declare(flags);
+    flags.text("-C", common.folder, "DIR", "Act as if started in this folder");
+    flags.choice("--format", common.format, {"text", "json"}, "How to print the result");
+    if (command.name == "import") continue;
+    if (command.name != "demo")
+      flags.text("--config", common.config, "FILE", "Use this configuration");
+    flags.choice("--sandbox", common.sandbox, {"auto", "off"},
+                 "Whether to confine tests and agents");
+    flags.count("--jobs,-j", common.jobs, 1, "How many trees to judge at once");
+    flags.toggle("--no-cache", common.no_cache, "Reuse no answer and no build");
+  }
+
+  if (argc > 1 && argv[1][0] != '-' && !has(names, argv[1])) {
+    throw UsageError("unknown command '" + std::string(argv[1]) + "'", suggest(argv[1], names));
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& asked_for_help) {
+    return app.exit(asked_for_help);
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app.get_subcommands();
+    throw UsageError(
+        error.what(),
+        "See `handoff " + (chosen.empty() ? "" : chosen.front()->get_name() + " ") + "--help`.");
+  }
+  if (app.get_subcommands().empty()) throw UsageError("no command was given", app.help());
+  for (const auto& folder : {outer_folder, common.folder}) {
+    if (!folder.empty() && chdir(folder.c_str()) != 0)
+      throw UsageError("cannot enter the folder " + folder);
+  }
+  return actions.at(app.get_subcommands().front())(common);
+}
+
+}  // namespace handoff::cli

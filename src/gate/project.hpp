@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "core/settings.hpp"
+#include "git/repository.hpp"
+#include "sys/scratch.hpp"
+
+namespace handoff::gate {
+
+/// The repository that holds the current folder, and the one configuration that serves a command:
+/// `config_file`, else that of the revision `trust`, else the working tree's, else an empty one.
+class Project {
+ public:
+  Project(const Path& config_file, const std::string& trust);
+
+  [[nodiscard]] const git::Repository& repository() const { return repository_; }
+  [[nodiscard]] const Config& config() const { return config_; }
+  /// Empty unless `trust` was given.
+  [[nodiscard]] const std::string& trusted_tree() const { return trusted_tree_; }
+
+ private:
+  sys::ScratchFolder scratch_;
+  git::Repository repository_;
+  std::string trusted_tree_;
+  Config config_;
+};
+
+}  // namespace handoff::gate

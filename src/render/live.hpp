@@ -1,0 +1,35 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+
+#include "core/history.hpp"
+#include "render/page.hpp"
+
+/// Progress, on standard error.
+namespace handoff::render {
+
+/// Lines on a terminal that are redrawn in place, and erased at the end. Elsewhere it shows
+/// nothing.
+class Panel {
+ public:
+  Panel() = default;
+  Panel(const Panel&) = delete;
+  Panel& operator=(const Panel&) = delete;
+  ~Panel() { show({}); }
+
+  void show(const Page& page) noexcept;
+  void show_bar(const std::string& label, std::size_t done, std::size_t total);
+
+ private:
+  std::mutex mutex_;
+  std::size_t height_ = 0;
+};
+
+/// Each agent's state, calls and tokens, and the handoffs as they stand.
+Page live_page(const History& history);
+
+/// Shows the live page on a terminal, and elsewhere a line for each event that a log should have.
+void follow_run(Panel& panel, const Event& event, const History& history);
+
+}  // namespace handoff::render

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/score.hpp"
+#include "render/page.hpp"
+
+/// The parts of a page that `check` and `run` share.
+namespace handoff::render {
+
+/// ● closed, ◐ open with a side that works alone, ○ open.
+Span mark_of(const HandoffState& state);
+
+/// The checkpoints, and each handoff's way through them.
+void draw_trajectories(Page& page, const Score& score);
+void explain_open_handoffs(Page& page, const Score& score);
+void explain_suite(Page& page, const Score& score);
+/// What was overridden or noted, and then the figures.
+void summarize(Page& page, const Score& score);
+
+}  // namespace handoff::render

@@ -1,0 +1,185 @@
+#include "render/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "render/score_text.hpp"
+
+namespace handoff::render {
+namespace {
+
+std::string spent(const Spending& spending) {
+  const std::string calls = counted(static_cast<std::size_t>(spending.calls), "call");
+  const auto tokens = spending.tokens();
+  if (!tokens)
+    return fmt::format("{}; tokens unknown, since {} gave no usage", calls,
+                       spending.calls_without_usage);
+  std::string text = fmt::format("{}, {} tokens in ({} cached), {} out", calls, tokens->input,
+                                 tokens->cached, tokens->output);
+  if (const auto cost = spending.cost()) text += fmt::format(", cost {:.4f}", *cost);
+  return text;
+}
+
+void list_mishaps(Page& page, const RunResult& result) {
+  page.gap();
+  for (const auto& artifact : result.artifacts) {
+    if (artifact.stop_reason == stop::crashed) {
+      page.line({artifact.turn.name,
+                 {fmt::format(" crashed, with exit code {}", artifact.exit_code), Tone::warning}});
+    } else if (artifact.stop_reason != stop::finished) {
+      page.line({artifact.turn.name, {" was stopped: " + artifact.stop_reason, Tone::warning}});
+    }
+  }
+  for (const auto& each : result.integrations) {
+    if (each.landed() || each.status == status::no_change) continue;
+    page.line({each.turn.name,
+               {" did not land: " + each.status, Tone::warning},
+               " ",
+               each.detail.empty() ? head(join(each.paths, ", "), 200) : each.detail});
+  }
+}
+
+}  // namespace
+
+Page check_page(const gate::CheckResult& result) {
+  const Score& score = result.score;
+  Page page;
+  page.line(
+      {{fmt::format("{}, with {}",
+                    score.checkpoints.size() == 1 ? score.checkpoints.front().label
+                                                  : counted(score.checkpoints.size(), "checkpoint"),
+                    result.runner),
+        Tone::faint}});
+  page.gap();
+  draw_trajectories(page, score);
+  explain_open_handoffs(page, score);
+  explain_suite(page, score);
+  for (const auto& conflict : result.conflicts) {
+    page.gap();
+    page.line({{conflict.branch, Tone::strong},
+               {" does not merge", Tone::bad},
+               ", and was left out. It conflicts in:"});
+    page.block(join(conflict.paths, "\n"), 2, 10);
+  }
+  summarize(page, score);
+  if (score.handoffs.empty())
+    page.line({{"No handoffs are declared in handoff.toml, so the suite decides.", Tone::faint}});
+  page.line(
+      {result.holds() ? Span{"It holds.", Tone::good} : Span{"It does not hold.", Tone::bad}});
+  return page;
+}
+
+Page run_page(const RunResult& result, const Path& folder) {
+  const RunStarted& setup = result.setup;
+  Page page;
+  page.line({{setup.task, Tone::strong},
+             " under ",
+             {setup.protocol, Tone::strong},
+             ", agent ",
+             head(first_line(setup.agent), 60),
+             setup.model.empty() ? "" : " with " + setup.model,
+             setup.scripted ? " (scripted)" : "",
+             result.baseline.sandbox == "off" ? ", no sandbox" : ""});
+  page.gap();
+  if (result.valid) {
+    draw_trajectories(page, result.score);
+    explain_open_handoffs(page, result.score);
+    list_mishaps(page, result);
+    summarize(page, result.score);
+  }
+  std::vector<Row> rows;
+  for (const auto& [role, spending] : result.by_role) {
+    if (spending.calls > 0) rows.push_back({{role}, {spent(spending)}});
+  }
+  page.table(rows);
+  if (result.valid) {
+    page.line({result.score.success() ? Span{"The task is solved.", Tone::good}
+                                      : Span{"The task is not solved.", Tone::bad}});
+  } else {
+    page.line({{"The run is invalid, and has no score.", Tone::bad}});
+  }
+  page.line({{"Recorded in " + folder.string(), Tone::faint}});
+  return page;
+}
+
+Page import_page(const std::vector<author::ImportedTask>& tasks) {
+  std::vector<Row> rows;
+  std::size_t handoffs = 0;
+  for (const auto& task : tasks) {
+    handoffs += task.handoffs;
+    const std::string missing = task.missing_overlays.empty()
+                                    ? ""
+                                    : "lacks " + counted(task.missing_overlays.size(), "overlay");
+    rows.push_back({{task.folder.string()},
+                    {counted(task.specialists, "specialist")},
+                    {counted(task.handoffs, "handoff")},
+                    {{missing, Tone::warning}}});
+  }
+  Page page;
+  page.table(rows);
+  page.gap();
+  page.line({fmt::format("Imported {} with {}.", counted(tasks.size(), "task"),
+                         counted(handoffs, "handoff"))});
+  return page;
+}
+
+Page doctor_page(const std::vector<gate::Finding>& findings) {
+  std::vector<Row> rows;
+  for (const auto& finding : findings) {
+    const Span problem =
+        finding.required ? Span{"broken", Tone::bad} : Span{"absent", Tone::warning};
+    rows.push_back(
+        {{finding.name}, {finding.ok ? Span{"ok", Tone::good} : problem}, {finding.detail}});
+    if (!finding.fix.empty()) rows.push_back({{}, {}, {"Fix: ", {finding.fix, Tone::strong}}});
+  }
+  Page page;
+  page.table(rows);
+  return page;
+}
+
+Page demo_page(const std::vector<RunResult>& runs, const author::Demo& demo) {
+  Page page;
+  page.line({"Four agents write one unit each of a shop's till. ",
+             {"They are scripted", Tone::strong},
+             ": each reads the units"});
+  page.line(
+      {"that it relies on, and guesses wrong where they are not written yet. No model is "
+       "measured."});
+  page.gap();
+  std::vector<Row> rows{{{{"protocol", Tone::faint}},
+                         {{"suite", Tone::faint}},
+                         {{"handoffs", Tone::faint}},
+                         {{"ADPR", Tone::faint}},
+                         {{"DRS", Tone::faint}}}};
+  for (const auto& run : runs) {
+    Line marks;
+    for (const auto& scored : run.score.handoffs)
+      marks.insert(marks.end(), {mark_of(scored.states.back()), " "});
+    rows.push_back({{run.setup.protocol},
+                    {percent(run.score.suite.value_or(SuiteScore{}).pass_rate())},
+                    marks,
+                    {percent(run.score.adpr())},
+                    {decimal(run.score.drs())}});
+  }
+  page.table(rows);
+
+  const RunResult& worst = *std::ranges::min_element(
+      runs, {}, [](const RunResult& run) { return run.score.resolved(); });
+  page.gap();
+  page.line({"Under ", {worst.setup.protocol, Tone::strong}, ":"});
+  page.gap();
+  draw_trajectories(page, worst.score);
+  explain_open_handoffs(page, worst.score);
+  summarize(page, worst.score);
+
+  const std::string check = "  handoff check -C " + shell_quote(demo.repository().string());
+  page.gap();
+  page.line(
+      {"The runs are in ", (demo.root / "runs").string(), ". Try these on what the agents wrote:"});
+  for (const char* arguments : {"", " base..main", " base --merge agent/money agent/cart"})
+    page.line({{check + arguments, Tone::strong}});
+  return page;
+}
+
+}  // namespace handoff::render
