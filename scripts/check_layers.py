@@ -1,0 +1,36 @@
+"""Fails if a folder of the source includes a folder that is not on a lower row."""
+
+import re
+import sys
+from pathlib import Path
+
+ROWS = [
+    ["core", "sys"],
+    ["config", "runners", "record", "git", "syntax"],
+    ["judge", "agents"],
+    ["changes"],
+    ["gate", "bench", "author", "analysis"],
+    ["render", "campaign"],
+    ["cli"],
+]
+ROW_OF = {folder: row for row, folders in enumerate(ROWS) for folder in folders}
+INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^/">]+)/')
+
+
+def violations(source: Path) -> list[str]:
+    found = []
+    for file in sorted(source.rglob("*.[ch]pp")):
+        folder = file.relative_to(source).parts[0]
+        if folder not in ROW_OF:
+            found.append(f"{file}: {folder} is on no row")
+            continue
+        for number, line in enumerate(file.read_text().splitlines(), start=1):
+            match = INCLUDE.match(line)
+            other = match[1] if match else folder
+            if other == ".." or (other != folder and ROW_OF.get(other, -1) >= ROW_OF[folder]):
+                found.append(f"{file}:{number}: {folder} may not include {other}")
+    return found
+
+
+if __name__ == "__main__":
+    sys.exit("\n".join(violations(Path(sys.argv[1]))) or None)

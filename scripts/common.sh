@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# What the scripts share. Each step installs only what is missing, and talks on standard error.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+as_root() {
+  if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+need_packages() {
+  local missing=() package
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian, so make sure that you have: $*" >&2
+    return
+  fi
+  for package in "$@"; do
+    dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
+      missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  echo "Installing ${missing[*]}" >&2
+  as_root apt-get update -qq >&2
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# need_program PROGRAM PACKAGE...
+need_program() {
+  command -v "$1" >/dev/null || need_packages "${@:2}"
+}
+
+# build TARGET...
+build() {
+  need_packages g++ cmake ninja-build pkg-config git bubblewrap ca-certificates libcli11-dev \
+    libcpp-httplib-dev libcurl4-openssl-dev libfmt-dev libpugixml-dev libssl-dev \
+    libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev libbrotli-dev
+  [ -f "$root/build/build.ninja" ] ||
+    cmake -S "$root" -B "$root/build" -G Ninja -DCMAKE_BUILD_TYPE=Release \
+      -DCMAKE_CXX_FLAGS_RELEASE=-O1 --log-level=WARNING >&2
+  [ $# -eq 0 ] || cmake --build "$root/build" --parallel "$(nproc)" --target "$@" >&2
+}
+
+configure_with_tests() {
+  need_packages libgtest-dev libgmock-dev
+  build
+  cmake -S "$root" -B "$root/build" -DHANDOFF_TESTS=ON --log-level=WARNING >&2
+}
+
+# Puts the Python tools of tests/tools/requirements.txt first on PATH.
+use_python_tools() {
+  local venv=$root/build/venv wanted=$root/tests/tools/requirements.txt
+  if ! cmp -s "$wanted" "$venv/requirements.txt"; then
+    need_packages python3 python3-venv
+    /usr/bin/python3 -m venv --clear "$venv"
+    "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$wanted" >&2
+    cp "$wanted" "$venv/requirements.txt"
+  fi
+  PATH=$venv/bin:$PATH
+}
+
+install_node_tools() {
+  local tools=$root/tests/tools
+  need_program npm nodejs npm
+  if ! cmp -s "$tools/package-lock.json" "$tools/node_modules/.installed"; then
+    npm ci --prefix "$tools" --ignore-scripts --no-audit --no-fund --loglevel=error >&2
+    cp "$tools/package-lock.json" "$tools/node_modules/.installed"
+  fi
+}
