@@ -1,3 +1,5 @@
+#include <atomic>
+
 #include "bench/protocols.hpp"
 #include "bench/run.hpp"
 #include "cli/commands.hpp"
@@ -7,6 +9,7 @@
 #include "render/live.hpp"
 #include "render/text.hpp"
 #include "sys/error.hpp"
+#include "sys/parallel.hpp"
 
 namespace handoff::cli {
 namespace {
@@ -15,20 +18,23 @@ std::vector<RunResult> run_protocols(const author::Demo& demo, judge::Options op
   // Only our own scripts run here, so a machine without a sandbox may still see the demo.
   options.sandbox = options.sandbox && sys::bubblewrap_problem().empty();
   render::Panel panel;
-  std::vector<RunResult> runs;
-  for (const auto& protocol : bench::protocol_names()) {
-    panel.show_bar(protocol, runs.size(), bench::protocols().size());
-    const RunResult& result = runs.emplace_back(
-        bench::run_task({.config = config::load(demo.task() / config::file_name),
+  const Strings protocols = bench::protocol_names();
+  std::vector<RunResult> runs(protocols.size());
+  std::atomic<std::size_t> done = 0;
+  sys::parallel_for(runs.size(), options.jobs > 0 ? options.jobs : sys::usable_cores(), [&](std::size_t index) {
+    const std::string& protocol = protocols[index];
+    panel.show_bar("protocols run", done, runs.size());
+    const RunResult& result = runs[index] = bench::run_task({.config = config::load(demo.task() / config::file_name),
                          .task_folder = demo.task(),
                          .protocol = protocol,
                          .agent = {.command = "python3 " + shell_quote(demo.agent().string())},
                          .out = demo.run(protocol),
                          .scripted = true,
-                         .options = options}));
+                         .options = options});
     sys::write_file(record::RunFolder{demo.run(protocol)}.result(), render::run_json(result));
     if (!result.valid) throw EnvironmentError(result.reason);
-  }
+    ++done;
+  });
   return runs;
 }
 

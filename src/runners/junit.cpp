@@ -86,7 +86,7 @@ TestReport run_once(Workbench& bench, const JUnitCommand& command, const Launch&
       report.add_fault(
           {"pom.xml", Outcome::unloadable, exit.out.substr(first_error) + exit.err, "."});
   } else if (!problem.empty()) {
-    report.add_fault({location, Outcome::unloadable, problem + "\n" + last_words(exit)});
+    report.add_fault({location, Outcome::failed, problem + "\n" + last_words(exit)});
   } else if (!exit.ok() && !report.has_failure()) {
     report = {};
     report.add_fault({location, Outcome::failed,

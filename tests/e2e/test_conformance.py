@@ -1,0 +1,126 @@
+"""The same scenarios against every runner, with the real tool."""
+
+import os
+
+import pytest
+from frameworks import FRAMEWORKS
+from lab import ROOT, config_for
+
+EXPECTED = {
+    "passes": "passed",
+    "fails": "failed",
+    "skips": "skipped",
+    "crashes": "failed",
+    "exits": "failed",
+    "hangs": "timed_out",
+    "last": "passed",
+    "absent": "missing",
+    "awkward": "passed",
+    "unloadable": "unloadable",
+}
+QUICK = ["pytest", "unittest"]
+every_framework = pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=[] if n in QUICK else pytest.mark.slow) for n in FRAMEWORKS]
+)
+
+
+def project(lab, name, scenarios):
+    framework = FRAMEWORKS[name]
+    selectors = {key: framework.selectors[key] for key in scenarios}
+    repo = lab.repo(framework.files)
+    repo.commit({"handoff.toml": config_for(selectors, f"timeout = 4\n{framework.settings}")})
+    if name in ("jest", "vitest"):
+        (repo.path / "node_modules").symlink_to(ROOT / "tests/tools/node_modules")
+    if name == "maven":
+        lab.env["MAVEN_OPTS"] = f"-Dmaven.repo.local={lab.home}/.m2/repository"
+        warm = lab.call("mvn", "-q", "-B", "test", "-pl", "other", cwd=repo.path, env=dict(os.environ) | lab.env)
+        assert warm.code == 0, warm
+        repo.git("clean", "-fd")
+    return framework, repo
+
+
+@every_framework
+def test_each_scenario_costs_only_its_own_test(lab, name):
+    framework, repo = project(lab, name, EXPECTED)
+    repo.write(framework.breakage)
+    result = repo.check("--no-suite")
+    assert result.outcomes == EXPECTED | framework.differences, result
+    assert result["runner"] == name.split("-")[0]
+    assert "the reason" in result["handoffs"][1]["failing"][0]["message"]
+
+
+@every_framework
+def test_the_suite_counts_every_test(lab, name):
+    if name in ("maven", "junit"):
+        pytest.skip("a crash leaves no report, so there are no tests to count")
+    framework, repo = project(lab, name, ["last"])
+    repo.write(framework.breakage)
+    result = repo.check()
+    assert (result.code, result["adpr"]) == (1, 1), result
+    failing = [each["outcome"] for each in result["suite"]["failing"]]
+    assert {outcome: failing.count(outcome) for outcome in ("timed_out", "unloadable")} == {
+        "timed_out": 1,
+        "unloadable": 1,
+    }, result
+    assert result["suite"]["skipped"] == 1
+    assert result["suite"]["passed"] >= 3
+
+
+@every_framework
+def test_reports_7_and_8_no_tree_is_judged_by_what_another_built(lab, name):
+    framework, repo = project(lab, name, ["passes", "unloadable"])
+    start = repo.git("rev-parse", "HEAD")
+    file, right, wrong = framework.flip
+    repo.commit({"note.txt": "first"})
+    repo.commit({file: framework.files[file].replace(right, wrong)})
+    repo.commit({file: framework.files[file]} | framework.breakage)
+    repo.commit(framework.files)
+    shared = str(lab.folder / "shared-build")
+    env = {"CARGO_TARGET_DIR": shared, "PYTHONPYCACHEPREFIX": shared}
+    result = repo.check(f"{start}..HEAD", "--no-suite", "--jobs=1", env=env)
+    assert [each["states"] for each in result["handoffs"]] == [
+        ["--1", "--0", "--1", "--1"],
+        ["--1", "--1", "--0", "--1"],
+    ], result
+    assert not os.path.exists(shared)
+
+
+@every_framework
+def test_it_serves_a_task_in_the_strict_sandbox(lab, name):
+    framework, repo = project(lab, name, ["passes"])
+    file, right, wrong = framework.flip
+    repo.commit({file: framework.files[file].replace(right, wrong)})
+    repo.commit(framework.files)
+    selector = framework.selectors["passes"]
+    settings = f'suite = "{selector}"\nkeep = "node_modules"\n{framework.settings}'
+    config = config_for({"passes": selector}, settings).replace('paths = "a"', f'paths = "{file}"')
+    task = lab.task_of(repo, config)
+    solved = task.run("single", "--agent", "reference")
+    assert (solved["success"], solved["sandbox"]) == (True, "bubblewrap"), solved
+    assert task.run("single", "--agent", "none").outcomes == {"passes": "failed"}
+
+
+CASE = '<testcase classname="a" name="t"{}'
+PASS = CASE.format("/>")
+
+
+@pytest.mark.parametrize(
+    ("report", "status", "outcome"),
+    [
+        (f"<testsuites><testsuite>{PASS}</testsuite></testsuites>", 0, "passed"),
+        (f"<testsuite>{CASE.format('><error/></testcase>')}</testsuite>", 0, "failed"),
+        (f"<testsuite>{CASE.format('><failure/></testcase>')}{PASS}</testsuite>", 0, "failed"),
+        (f"<testsuite><testsuite>{CASE.format('><failure/></testcase>')}</testsuite></testsuite>", 0, "failed"),
+        (f"<testsuite>{CASE.format(' status=' + repr('notrun') + '/>')}</testsuite>", 0, "skipped"),
+        (f"<testsuite>{PASS}<testcase na", 0, "failed"),
+        (f"<testsuite tests='2'>{PASS}</testsuite>", 0, "failed"),
+        (f"<testsuite errors='1'>{PASS}</testsuite>", 0, "failed"),
+        (f"<testsuite>{PASS}</testsuite>", 1, "failed"),
+        ("", 0, "failed"),
+    ],
+)
+def test_report_4_no_junit_dialect_turns_red_into_green(lab, report, status, outcome):
+    command = f"mkdir out; cp report.txt out/new.xml; exit {status}"
+    files = {"report.txt": report, "old.xml": f"<testsuite>{PASS}</testsuite>"}
+    config = config_for({"t": "a::t"}, f'runner = "junit"\ncommand = "{command}"')
+    assert lab.repo(files | {"handoff.toml": config}).check().outcomes == {"t": outcome}

@@ -1,0 +1,171 @@
+"""`handoff run`: its folder, its validity, and the tasks that it is given."""
+
+import hashlib
+import json
+import shutil
+
+import pytest
+from lab import CONFIG, config_with, write_files
+
+
+def test_a_run_is_a_folder_whose_result_follows_from_the_journal(lab):
+    task = lab.task()
+    result = task.run_script("serial", "write(unit); print('Done with', unit)")
+    assert sorted(path.name for path in task.out.iterdir()) == ["artifacts.bundle", "journal.jsonl", "result.json", "turns"]
+    assert (task.out / "result.json").read_text() == result.out
+    assert task.reply("specialist-bill-1") == "Done with bill\n"
+    bundle = task.bundle()
+    for number, checkpoint in enumerate(result["checkpoints"], start=1):
+        assert bundle.git("rev-parse", f"checkpoint-{number}^{{tree}}") == checkpoint["tree"]
+    for turn in result["turns"]:
+        assert bundle.git("rev-parse", f"artifacts/{turn['name']}") == turn["commit"]
+
+    shutil.rmtree(task.repo.path)
+    shutil.rmtree(task.out / "turns")
+    (task.out / "result.json").unlink()
+    assert task.run_script("serial", "", "--resume").out == result.out
+
+
+@pytest.mark.parametrize(("command", "reason"), [("exit 7", "crashed"), ("kill -SEGV $$", "crashed"), ("yes", "deadline"), ("true", "finished")])
+def test_an_agent_that_crashes_hangs_or_does_nothing_is_scored(lab, command, reason):
+    result = lab.task().run("async-private", "--agent-command", command, "--deadline", "2")
+    assert (result.code, result["status"], result["adpr"]) == (0, "valid", 0)
+    assert [turn["stop_reason"] for turn in result["turns"]] == [reason] * 2
+
+
+@pytest.mark.parametrize("agent", [["--agent-command", "no-such-agent"], ["--agent-command", "./bill.py"], ["--agent=codex", "--model=m"]])
+def test_an_agent_that_cannot_start_makes_the_run_invalid(lab, agent):
+    task = lab.task()
+    lab.env["PATH"] = lab.env["PATH"].split(":")[0] + ":" + lab.programs("git", "bwrap")
+    result = task.run("serial", *agent)
+    assert (result.code, result["status"]) == (3, "invalid")
+    assert [result[key] for key in ("adpr", "drs", "test_pass_rate", "success")] == [None] * 4
+
+
+@pytest.mark.parametrize("task", [{"base": {"tests/test_bill.py": "import absent_package"}}, {"config": config_with('command = "python -m no_pytest"')}])
+def test_a_broken_environment_is_found_before_any_agent_starts(lab, task):
+    task = lab.task(**task)
+    result = task.run("single", "--agent-command", "true")
+    assert (result.code, result["status"], task.events("turn_started")) == (3, "invalid", [])
+
+
+def test_an_agent_cannot_make_its_run_invalid_by_breaking_the_runner(lab):
+    result = lab.task().run_script("single", "write('argparse', 'raise SystemExit(3)')")
+    assert (result["status"], result.outcomes) == ("valid", {"cents": "unloadable"})
+
+
+def test_tests_that_vanish_or_are_skipped_cannot_inflate_a_score(lab):
+    extra = "import pytest, bill\npytest.skip(allow_module_level=True) if hasattr(bill, 'LAZY') else 0\ndef test_extra(): pass"
+    task = lab.task(base={"tests/test_extra.py": extra})
+    result = task.run_script("single", "write('prices'); write('bill', RIGHT['bill'] + 'LAZY = 1')")
+    assert [result[key] for key in ("adpr", "test_pass_rate", "reference_pass_rate", "success")] == [1, 1, 0.75, False]
+
+
+def test_an_earlier_run_is_never_overwritten_or_mixed_with_another(lab):
+    task = lab.task()
+    assert task.run("serial", "--agent-command", "no-such-agent").code == 3
+    journal = (task.out / "journal.jsonl").read_text()
+    again = lab.handoff("run", task.path, "--protocol=serial", "--agent=none", "--out", task.out)
+    assert (again.code, "--resume" in again.err) == (2, True)
+    assert "agent is 'no-such-agent'" in task.run("serial", "--agent=none", "--resume").err
+    file = task.path / "handoff.toml"
+    file.write_text(file.read_text().replace("in cents", "in euros"))
+    assert "have changed" in task.run("serial", "--agent-command", "no-such-agent", "--resume").err
+    assert (task.out / "journal.jsonl").read_text() == journal
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        (["seriel", "--agent=none"], "Did you mean 'serial'?"),
+        (["serial"], "--agent NAME"),
+        (["serial", "--agent=referense"], "Did you mean 'reference'?"),
+        (["serial", "--agent=builtin"], "needs a model"),
+        (["serial", "--agent=builtin", "--model=m", "--base-url=localhost"], "http://"),
+        (["serial", "--agent=builtin", "--model=m", "--max-cost=1"], "needs the price"),
+        (["serial", "--agent=none", "--expose=/no/such/folder"], "does not exist"),
+    ],
+)
+def test_bad_usage_is_named_and_leaves_no_folder(lab, args, words):
+    task = lab.task()
+    result = task.run(*args)
+    assert (result.code, words in result.err, task.out.exists()) == (2, True, False), result
+
+
+def test_prompts_can_be_overridden_and_fields_stay_text(lab):
+    task = lab.task(CONFIG.replace("in cents", "{{instruction}} $(id)"))
+    write_files(lab.home, {".config/handoff/prompts/single.md": "\ufeffDo: {{ dependencies }}\r\n"})
+    task.run("single", "--agent-command", "cat")
+    assert task.reply("single-1") == "Do: - bill relies on prices. Prices are {{instruction}} $(id).\n"
+    write_files(lab.folder, {"mine/single.md": "{{instructions}}"})
+    assert "Did you mean 'instruction'?" in task.run("single", "--agent=none", "--prompts=mine").err
+
+
+def test_a_user_adds_a_preset_and_gives_the_manager_its_own_agent(lab):
+    preset = 'command = "echo $GREETING $HANDOFF_ROLE"\nneeds_model = false\nenv = { GREETING = "hi" }'
+    write_files(lab.home, {".config/handoff/agents/mine.toml": preset})
+    task = lab.task()
+    result = task.run("async-manager", "--agent=reference", "--manager-agent=mine")
+    assert (result["success"], result["manager_agent"], task.reply("manager-1")) == (True, "mine", "hi manager\n")
+
+
+def test_the_demo_shows_a_green_suite_with_open_handoffs(lab):
+    result = lab.handoff("demo", "my demo", "--format=json")
+    runs = {run["protocol"]: run for run in result["runs"]}
+    assert all(run["scripted"] for run in runs.values())
+    assert runs["async-private"]["test_pass_rate"] > 0.8
+    adpr = {name: run["adpr"] for name, run in runs.items()}
+    assert adpr == dict.fromkeys(runs, 1) | {"async-private": 0.25, "async-manager-ro": 0.25}
+    assert len(runs) == 6
+
+    check = ["check", "-C", result["repository"], "--format=json"]
+    assert lab.handoff(*check)["adpr"] == 0.25
+    assert lab.handoff(*check, "base", "--merge", "agent/money", "agent/receipt")["adpr"] == 0.25
+    assert lab.handoff("demo", "my demo").code == 2
+
+
+def release(lab, overlay):
+    """A made-up benchmark in AsynCodeBench's layout, whose one task is the shop."""
+    repo = lab.task().repo
+    solved = repo.git("rev-parse", "main")
+    repo.git("revert", "--no-edit", "main")
+    lab.call("git", "config", "--global", f"url.{repo.path}.insteadOf", "https://github.com/commit-0/shop")
+    edge = {"dependency_id": "e", "dependency_type": "interface_dependency", "producer_subproblem": "prices"}
+    edge |= {"consumer_subproblem": "integrator", "consumer_files": ["bill.py"], "integrated_probe_tests": ["tests/test_prices.py"]}
+    source = {"base_sha": repo.git("rev-parse", "main"), "overlays": [{"path": "data/o.patch", "sha256": hashlib.sha256(overlay).hexdigest()}]}
+    assert solved == repo.git("rev-parse", "main^")
+    entry = {"task_id": "asyncodebench:shop", "source_task_id": "commit0:shop", "source": source}
+    entry["artifacts"] = {kind: {"path": f"{kind}.json"} for kind in ("task", "metrics", "scenarios")}
+    assignment = {"subproblem_id": "prices", "writable_paths": ["prices.py"]}
+    manifests = {
+        "manifests/release/v0.4/task_index.json": {"tasks": [entry]},
+        "configs/environments/official_task_images.v0.4.json": {"records": [{"task_id": entry["task_id"], "image": "localhost/absent"}]},
+        "task.json": {"repository": "commit0/shop", "problem_statement": 'Say "hi"\\\n\tnow', "evaluator_command": ["python3.1", "-m", "pytest", "-k", "not total", "tests"]},
+        "metrics.json": {"dependency_points": [edge]},
+        "scenarios.json": {"scenarios": [{"execution_mode": "serial_specialists", "assignments": [assignment]}]},
+    }
+    return lab.repo({name: json.dumps(value) for name, value in manifests.items()}, "release")
+
+
+def test_an_imported_task_runs_once_its_overlay_is_there_and_is_right(lab):
+    overlay = b"--- /dev/null\n+++ b/tests/test_added.py\n@@ -0,0 +1 @@\n+def test_added(): pass\n"
+    source = release(lab, overlay)
+    importing = ["import", "asyncodebench", f"file://{source.path}", "--out", "tasks"]
+    running = ["run", "tasks/shop", "--protocol=single", "--agent=reference", "--format=json"]
+    result = lab.handoff(*importing)
+    assert (result.code, "warning" in result.err, "data/o.patch" in result.err) == (0, True, True)
+    assert len(list(lab.home.glob(".cache/handoff/clones/*.git"))) == 1, "no task's repository is cloned"
+    result = lab.handoff(*running)
+    assert (result.code, "o.patch" in result.err) == (2, True)
+
+    source.commit({"data/o.patch": overlay + b"\n"})
+    assert "does not match its checksum" in lab.handoff(*importing).err
+    source.commit({"data/o.patch": overlay})
+    assert lab.handoff(*importing).err == ""
+    result = lab.handoff(*running)
+    assert (result["success"], result["suite"]["collected"], result["image"]) == (True, 3, None)
+    assert "not in the task's image" in result["notes"][0]
+    assert 'Say "hi"\\\n\tnow' in next(lab.folder.glob("handoff-runs/*/turns/*/prompt.md")).read_text()
+
+    (lab.folder / "tasks/shop/handoff.toml").write_text("# mine")
+    assert (lab.handoff(*importing).code, lab.handoff(*importing, "--force").code) == (2, 0)
