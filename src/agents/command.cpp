@@ -54,6 +54,7 @@ Reply CommandAgent::work(const Turn& turn) const {
     reply = run(turn, sandbox, relay, {.should_stop = [&] { return gateway.closed(); }});
   }
   gateway.conclude(reply, preset_.needs_model);
+  if (preset_.reply_from_model) reply.log += std::exchange(reply.text, gateway.last_words());
   return reply;
 }
 

@@ -167,13 +167,21 @@ void Gateway::settle(const Attempt& attempt, bool is_last) {
       (attempt.response.status == 0 ? ""
                                     : "HTTP " + std::to_string(attempt.response.status) + ": ") +
       attempt.error;
-  if (!attempt.trouble) ++answers_;
+  if (!attempt.trouble) {
+    ++answers_;
+    last_answer_ = attempt.body;
+  }
   const bool transient = attempt.trouble == Trouble::transient;
   // Only the agent can ask again for a stream that broke. It may, as often as we would.
   broken_streams_ = transient && attempt.streamed ? broken_streams_ + 1 : 0;
   const bool gave_up =
       is_last && transient && (!attempt.streamed || broken_streams_ > endpoint_.retries);
   if (gave_up || attempt.trouble == Trouble::fatal) outage_ = last_error_;
+}
+
+std::string Gateway::last_words() const {
+  const std::scoped_lock lock(mutex_);
+  return endpoint_.redact(words_of(last_answer_));
 }
 
 void Gateway::conclude(Reply& reply, bool needs_an_answer) const {

@@ -45,6 +45,9 @@ class Gateway {
   void fail(const std::string& reason);
   [[nodiscard]] Seconds time_left() const;
 
+  /// The words of the last answer that was not streamed.
+  [[nodiscard]] std::string last_words() const;
+
   /// Gives `reply` the reason for which the turn ended, where the gateway knows it better.
   /// Throws EnvironmentError if the endpoint, not the agent, was the cause.
   void conclude(Reply& reply, bool needs_an_answer) const;
@@ -70,6 +73,7 @@ class Gateway {
   std::optional<std::string> outage_;  ///< what the endpoint said
   std::optional<Trouble> last_trouble_;
   std::string last_error_;
+  std::string last_answer_;
   int answers_ = 0;
   bool unanswered_ = false;  ///< a call had heard nothing when the turn ended
   int broken_streams_ = 0;   ///< in a row

@@ -18,7 +18,26 @@ std::optional<std::int64_t> count(const Json& object, std::string_view key) {
   return value.get<std::int64_t>();
 }
 
+void gather_words(const Json& value, const std::string& key, bool in_arguments, Strings& words) {
+  if (value.is_structured()) {
+    for (const auto& item : value.items())
+      gather_words(item.value(), item.key(), in_arguments || key == "input", words);
+  } else if (value.is_string() && key == "arguments" && !in_arguments) {
+    gather_words(parse_object(value.get<std::string>()), "", true, words);
+  } else if (value.is_string() && (in_arguments || key == "content" || key == "text")) {
+    words.push_back(value);
+  }
+}
+
 }  // namespace
+
+std::string words_of(std::string_view body) {
+  const Json answer = parse_object(body);
+  Strings words;
+  for (const char* key : {"choices", "output", "content"})
+    gather_words(member(answer, key), "", false, words);
+  return join(words, "\n");
+}
 
 Trouble classify(int status, std::string_view error) {
   const std::string text = lower_case(error);

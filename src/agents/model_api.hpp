@@ -53,6 +53,9 @@ class AnswerReader {
   std::int64_t cache_written_ = 0;
 };
 
+/// What a whole answer says, in its text and in the arguments of its tool calls.
+std::string words_of(std::string_view body);
+
 /// Makes a request one for `model`, that reports its usage and uses no tool that the provider runs:
 /// a web search would be a way out of the sandbox. Returns whether usage had to be asked for.
 bool prepare_request(Api api, Json& request, const std::string& model);

@@ -87,7 +87,8 @@ struct AgentPreset {
   std::string install;
   std::map<std::string, std::string> env;
   Strings expose;
-  bool needs_model = false;  ///< so a round without one answer is the infrastructure's failure
+  bool reply_from_model = false;  ///< its output is a log, so its reply is the model's last answer
+  bool needs_model = false;       ///< so a round without one answer is the infrastructure's failure
 };
 
 struct Config {
