@@ -37,7 +37,8 @@ function reaches(location) {
 /** May say yes too often: Handoff applies the exact rule to the results. @param {string} id */
 function wants(id) {
   /** @param {string} selector */
-  const selects = (selector) => id.startsWith(selector) && ":/[".includes(id.charAt(selector.length));
+  const selects = (selector) =>
+    id.startsWith(selector) && ":/[".includes(id.charAt(selector.length));
   return !done.has(id) && (plan.selectors.length === 0 || plan.selectors.some(selects));
 }
 

@@ -5,7 +5,9 @@ const { describe, emit, idMaker, locationOf, reaches, wants } = require("./hando
 /** The copy that belongs to the jest that is running, wherever the package manager put it. */
 function findCircus() {
   const loaded = Object.keys(require.cache).filter((path) => path.includes("/jest-config/"));
-  const circus = require(require.resolve("jest-circus/runner", { paths: [...loaded, process.cwd()] }));
+  const circus = require(
+    require.resolve("jest-circus/runner", { paths: [...loaded, process.cwd()] }),
+  );
   return circus.default ?? circus;
 }
 

@@ -19,9 +19,7 @@ def within(path: str, folder: str) -> bool:
 
 def selects(selector: str, test_id: str) -> bool:
     """May say yes too often: Handoff applies the exact rule to the results."""
-    return test_id == selector or (
-        test_id.startswith(selector) and test_id[len(selector)] in ":/["
-    )
+    return test_id == selector or (test_id.startswith(selector) and test_id[len(selector)] in ":/[")
 
 
 class Session:
@@ -83,13 +81,14 @@ class Session:
                 continue
             file = os.path.realpath(file)
             packaged = "/site-packages/" in file or "/dist-packages/" in file
-            if (within(file, self.root) and not packaged) or (
-                within(file, library) and not packaged
-            ):
+            if not packaged and (within(file, self.root) or within(file, library)):
                 continue
-            folder = self._folder_holding(name)
+            folder, own = self._own_copy(name)
+            # The sandbox shows the tree at the main worktree's path too.
+            if own and os.path.exists(file) and os.path.samefile(file, own):
+                continue
             in_checkout = not packaged and any(within(file, each) for each in self._checkouts)
-            if folder is not None or (in_checkout and not file.startswith(installed)):
+            if own or (in_checkout and not file.startswith(installed)):
                 self.emit(
                     "foreign",
                     message=f"{name} came from {file}",
@@ -106,13 +105,15 @@ class Session:
             if os.path.isdir(folder) and not os.path.exists(os.path.join(folder, "__init__.py"))
         ]
 
-    def _folder_holding(self, module_name: str) -> str | None:
+    def _own_copy(self, module_name: str) -> tuple[str, str]:
+        """The tree's source folder that holds a module, and its file; or two empty strings."""
         stem = module_name.replace(".", "/")
         for folder in self._source_folders():
             for ending in (".py", "/__init__.py"):
-                if os.path.isfile(os.path.join(folder, stem + ending)):
-                    return self.relative(folder)
-        return None
+                file = os.path.join(folder, stem + ending)
+                if os.path.isfile(file):
+                    return self.relative(folder), file
+        return "", ""
 
 
 def _file_of(module: object) -> str | None:

@@ -130,7 +130,9 @@ class Hooks:
         for test in flatten(suite):
             if is_stand_in(test):
                 message = str(getattr(test, "_exception", "The module is skipped."))
-                self.session.emit("fault", location=test.id(), outcome="unloadable", message=message)
+                self.session.emit(
+                    "fault", location=test.id(), outcome="unloadable", message=message
+                )
             elif self.session.wants(self.id_of(test)):
                 tests.append(test)
         recorder = Recorder(self.session, {id(test): (test, self.id_of(test)) for test in tests})

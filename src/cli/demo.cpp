@@ -21,20 +21,22 @@ std::vector<RunResult> run_protocols(const author::Demo& demo, judge::Options op
   const Strings protocols = bench::protocol_names();
   std::vector<RunResult> runs(protocols.size());
   std::atomic<std::size_t> done = 0;
-  sys::parallel_for(runs.size(), options.jobs > 0 ? options.jobs : sys::usable_cores(), [&](std::size_t index) {
-    const std::string& protocol = protocols[index];
-    panel.show_bar("protocols run", done, runs.size());
-    const RunResult& result = runs[index] = bench::run_task({.config = config::load(demo.task() / config::file_name),
-                         .task_folder = demo.task(),
-                         .protocol = protocol,
-                         .agent = {.command = "python3 " + shell_quote(demo.agent().string())},
-                         .out = demo.run(protocol),
-                         .scripted = true,
-                         .options = options});
-    sys::write_file(record::RunFolder{demo.run(protocol)}.result(), render::run_json(result));
-    if (!result.valid) throw EnvironmentError(result.reason);
-    ++done;
-  });
+  sys::parallel_for(
+      runs.size(), options.jobs > 0 ? options.jobs : sys::usable_cores(), [&](std::size_t index) {
+        const std::string& protocol = protocols[index];
+        panel.show_bar("protocols run", done, runs.size());
+        const RunResult& result = runs[index] =
+            bench::run_task({.config = config::load(demo.task() / config::file_name),
+                             .task_folder = demo.task(),
+                             .protocol = protocol,
+                             .agent = {.command = "python3 " + shell_quote(demo.agent().string())},
+                             .out = demo.run(protocol),
+                             .scripted = true,
+                             .options = options});
+        sys::write_file(record::RunFolder{demo.run(protocol)}.result(), render::run_json(result));
+        if (!result.valid) throw EnvironmentError(result.reason);
+        ++done;
+      });
   return runs;
 }
 

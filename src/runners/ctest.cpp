@@ -218,7 +218,7 @@ class CTestRun {
 
   bool take_gtest_report(const TestResult& whole, const Cases& pending) {
     const auto cases = read_report("gtest.xml");
-    const bool explained = std::ranges::count(cases, Outcome::failed, &JUnitCase::outcome) > 0;
+    const bool explained = std::ranges::any_of(cases, &JUnitCase::failed);
     for (const auto& test : cases) {
       const auto selected = pending.find(test.suite + "." + test.name);
       if (selected == pending.end()) continue;

@@ -148,9 +148,11 @@ class ModuleRun {
     TestResult result{"", Outcome::timed_out, timeout_message(bench_->settings.timeout)};
     if (culprit.empty()) {
       if (package.ending.empty()) return;  // we stopped it, because of another package
-      const auto last = package.results.find(package.last_started);
+      // A subtest's panic is printed under the name of its outermost parent.
+      const auto top =
+          package.results.find(package.last_started.substr(0, package.last_started.find('/')));
       const bool panicked =
-          last != package.results.end() && contains(last->second.message, "panic: ");
+          top != package.results.end() && contains(top->second.message, "panic: ");
       result = {"", Outcome::failed, "The test process ended before there was a result.\n"};
       if (!panicked && running.size() != 1) {
         unexplained_[name] =

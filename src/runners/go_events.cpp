@@ -51,10 +51,12 @@ void GoEvents::read(std::string_view line) {
   if (action == "output") {
     if (test.empty() && (text == "PASS\n" || text == "FAIL\n")) package.ran_to_the_end = true;
     if (test.empty() && text.ends_with(" failed]\n")) package.build_error = text;
+    // If a binary exits with 0 in a test, the package's "pass" comes under that test's name.
+    if (contains(text, "--- PASS: ")) package.said_pass.insert(test);
     const auto ended = package.results.find(test);
     keep_output(ended == package.results.end() ? package.output[test] : ended->second.message,
                 text);
-  } else if (!test.empty()) {
+  } else if (!test.empty() && (action != "pass" || package.said_pass.contains(test))) {
     read_test_event(name, test, action);
   } else if (plain_failure || action == "pass" || action == "fail" || action == "skip") {
     package.ending = plain_failure ? "fail" : action;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -16,6 +17,7 @@ struct GoPackage {
       output;       ///< of the tests without a result; "" is the package's
   Strings running;  ///< started, not paused, and without a result
   std::string last_started;
+  std::set<std::string> said_pass;
   std::string ending;  ///< "pass", "fail" or "skip"; empty if it was cut off
   std::string build_error;
   bool ran_to_the_end = false;  ///< its test binary printed a closing line

@@ -61,8 +61,7 @@ TestReport run_once(Workbench& bench, const JUnitCommand& command, const Launch&
                       " is not sound: " + parsed.problem + ".");
     for (const auto& test : parsed.cases) {
       if (test.name.empty()) {  // a class that failed before its tests
-        if (test.outcome == Outcome::failed)
-          report.add_fault({test.group, Outcome::unloadable, test.message});
+        if (test.failed()) report.add_fault({test.group, Outcome::unloadable, test.message});
       } else if (parsed.problem.empty() || test.outcome != Outcome::passed) {
         report.add({id_of(test), test.outcome, test.message});
       }
@@ -116,15 +115,25 @@ TestReport run(Workbench& bench, const Selection& selection) {
 TestReport run_junit_command(Workbench& bench, const Selection& selection,
                              const JUnitCommand& command) {
   TestReport together = run_once(bench, command, command.launch(selection), ".");
-  if (!together.has_fault_at(".") || !command.can_select || selection.everything() ||
-      selection.selectors.size() == 1)
-    return together;
+  if (!command.can_select || selection.everything()) return together;
+  // Some commands run nothing else once one file cannot load, and still write a report.
+  const auto is_lost = [](const TestReport& report, const std::string& selector) {
+    return report.has_failure() && report.select(selector).front().outcome == Outcome::missing;
+  };
+  const auto lost = [&](const std::string& selector) { return is_lost(together, selector); };
+  const bool crashed = together.has_fault_at(".");
+  if (!crashed && std::ranges::none_of(selection.selectors, lost)) return together;
 
-  TestReport apart;
+  TestReport apart = crashed ? TestReport() : together;
   for (const auto& selector : selection.selectors) {
-    Launch alone = command.launch({{selector}});
-    if (!name_of(selector).empty()) alone.timeout = bench.settings.timeout + start_up_time;
-    apart.merge(run_once(bench, command, alone, selector));
+    if (!crashed && !lost(selector)) continue;
+    Launch launch = command.launch({{selector}});
+    if (!name_of(selector).empty()) launch.timeout = bench.settings.timeout + start_up_time;
+    const TestReport alone =
+        selection.selectors.size() == 1 ? together : run_once(bench, command, launch, selector);
+    apart.merge(alone);
+    if (is_lost(alone, selector))
+      apart.add_fault({selector, Outcome::unloadable, alone.failing(Strings{"."}).front().message});
   }
   // What fails only together must not vanish.
   return apart.has_failure() ? apart : together;

@@ -40,8 +40,9 @@ JUnitCase read_case(const pugi::xml_node& node) {
   if (is_any({"fail", "failed", "failure", "error"})) result.outcome = Outcome::failed;
   for (const char* kind : {"error", "failure"}) {
     if (const auto child = node.child(kind)) {
-      result.outcome = Outcome::failed;
       result.message = message_of(child);
+      const bool hung = contains(child.attribute("message").value(), "timed out after");
+      result.outcome = hung ? Outcome::timed_out : Outcome::failed;
     }
   }
   return result;
@@ -67,8 +68,7 @@ void read_suite(const pugi::xml_node& suite, int depth, JUnitReport& report) {
       cases.size() + total("skipped") + total("disabled") + total("failures") + total("errors")) {
     report.problem = fmt::format("it counts {} tests but lists {}", total("tests"), cases.size());
   }
-  if (total("failures") + total("errors") > 0 &&
-      std::ranges::count(cases, Outcome::failed, &JUnitCase::outcome) == 0) {
+  if (total("failures") + total("errors") > 0 && std::ranges::none_of(cases, &JUnitCase::failed)) {
     report.problem = "it counts failures but lists none";
   }
 }

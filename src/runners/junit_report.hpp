@@ -15,6 +15,8 @@ struct JUnitCase {
   std::string suite;
   Outcome outcome = Outcome::passed;
   std::string message;
+
+  [[nodiscard]] bool failed() const { return outcome >= Outcome::failed; }
 };
 
 struct JUnitReport {

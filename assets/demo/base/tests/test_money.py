@@ -15,6 +15,8 @@ def test_parse_amount_refuses(text):
         parse_amount(text)
 
 
-@pytest.mark.parametrize(("cents", "text"), [(350, "3.50"), (5, "0.05"), (0, "0.00"), (900, "9.00")])
+@pytest.mark.parametrize(
+    ("cents", "text"), [(350, "3.50"), (5, "0.05"), (0, "0.00"), (900, "9.00")]
+)
 def test_format_amount(cents, text):
     assert format_amount(cents) == text
