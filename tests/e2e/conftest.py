@@ -1,4 +1,5 @@
 import pytest
+from endpoint import Endpoint
 from lab import Lab
 
 
@@ -11,3 +12,10 @@ def lab(tmp_path):
 def shop(lab):
     """A repository whose one handoff is closed."""
     return lab.shop()
+
+
+@pytest.fixture
+def endpoint():
+    with Endpoint() as server:
+        yield server
+        server.shutdown()

@@ -44,7 +44,11 @@ PYTEST = Framework(
             def test_last(): pass
             """,
     },
-    selectors=named("tests/test_it.py::test_{name}", "tests/test_it.py::test_é[a b::[c]]", "tests/test_other.py::test_other"),
+    selectors=named(
+        "tests/test_it.py::test_{name}",
+        "tests/test_it.py::test_é[a b::[c]]",
+        "tests/test_other.py::test_other",
+    ),
     breakage={"tests/test_other.py": "def (:"},
     flip=("value.py", "1", "2"),
 )
@@ -72,7 +76,11 @@ UNITTEST = Framework(
                 def test_last(self): pass
             """,
     },
-    selectors=named("tests/test_it.py::T::test_{name}", "tests/test_it.py::T::test_é", "tests/test_other.py::T::test"),
+    selectors=named(
+        "tests/test_it.py::T::test_{name}",
+        "tests/test_it.py::T::test_é",
+        "tests/test_other.py::T::test",
+    ),
     breakage={"tests/test_other.py": "import unittest, absent"},
     flip=("value.py", "1", "2"),
 )
@@ -194,7 +202,11 @@ def cmake(registration):
                 TEST(It, Last) {}
                 """,
         },
-        selectors=named("tests/it_test.cpp::It.{Name}", "CMakeLists.txt::é (a+b)", "tests/other_test.cpp::Other.Passes"),
+        selectors=named(
+            "tests/it_test.cpp::It.{Name}",
+            "CMakeLists.txt::é (a+b)",
+            "tests/other_test.cpp::Other.Passes",
+        ),
         breakage={"tests/other_test.cpp": "#include <absent.h>\n"},
         flip=("value.cpp", "1", "2"),
     )
@@ -218,7 +230,10 @@ def pom(name, body=""):
 
 MAVEN = Framework(
     files={
-        "pom.xml": pom("all", "<packaging>pom</packaging><modules><module>other</module><module>it</module></modules>"),
+        "pom.xml": pom(
+            "all",
+            "<packaging>pom</packaging><modules><module>other</module><module>it</module></modules>",
+        ),
         "it/pom.xml": pom("it"),
         "other/pom.xml": pom("other"),
         "other/src/test/java/shop/OtherTest.java": "package shop;\nclass OtherTest { @org.junit.jupiter.api.Test void other() {} }",
@@ -260,10 +275,14 @@ JUNIT = Framework(
                      else open(sys.argv[1], "w").write("<testsuite/>") * 0)
             """
     },
-    selectors=named("tests.test_it::test_{name}", "tests.test_it::test_é[a b::[c]]", "tests.test_other::test_other"),
+    selectors=named(
+        "tests.test_it::test_{name}",
+        "tests.test_it::test_é[a b::[c]]",
+        "tests.test_other::test_other",
+    ),
     breakage=PYTEST.breakage,
     flip=PYTEST.flip,
-    settings='runner = "junit"\ncommand = "python run.py {report} {tests}"\nprocess_timeout = 30',
+    settings='runner = "junit"\ncommand = "python run.py {report} {tests}"\nprocess_timeout = 15',
 )
 
 FRAMEWORKS = {
@@ -272,7 +291,11 @@ FRAMEWORKS = {
     "go": GO,
     "cargo": CARGO,
     "jest": javascript("jest", 'const value = require("./value.json");', "js"),
-    "vitest": javascript("vitest", 'import { describe, expect, test } from "vitest";\nimport value from "./value.json";', "ts"),
+    "vitest": javascript(
+        "vitest",
+        'import { describe, expect, test } from "vitest";\nimport value from "./value.json";',
+        "ts",
+    ),
     "ctest-discovered": cmake("gtest_discover_tests(${name})"),
     "ctest-whole": cmake("add_test(NAME ${name} COMMAND ${name})"),
     "maven": MAVEN,

@@ -209,7 +209,9 @@ class Lab:
 
     def break_bubblewrap(self):
         """Stands for a machine whose kernel refuses user namespaces."""
-        write_files(self.folder, {"bin/bwrap": "#!/bin/sh\necho 'bwrap: no namespaces' >&2\nexit 1"})
+        write_files(
+            self.folder, {"bin/bwrap": "#!/bin/sh\necho 'bwrap: no namespaces' >&2\nexit 1"}
+        )
         (self.folder / "bin/bwrap").chmod(0o755)
         self.env["PATH"] = f"{self.folder / 'bin'}:{self.env['PATH']}"
 

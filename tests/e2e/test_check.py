@@ -48,7 +48,9 @@ def test_the_command_that_it_prints_reproduces_the_failure(lab, shop):
 
 
 def test_a_green_suite_with_an_open_handoff_is_called_out(shop):
-    shop.write({"bill.py": WRONG_BILL, "handoff.toml": config_with('suite = "tests/test_prices.py"')})
+    shop.write(
+        {"bill.py": WRONG_BILL, "handoff.toml": config_with('suite = "tests/test_prices.py"')}
+    )
     result = shop.check_text()
     assert result.code == 1
     assert "The suite is green, yet 1 of 1 handoff is open" in result.out
@@ -117,11 +119,18 @@ def test_branches_that_pass_alone_can_fail_merged(shop):
     in_dollars = PRICES + "\n\ndef scale():\n    return 100\n"
     shop.commit({"prices.py": PRICES + "\n\ndef scale():\n    return 1\n"})
     shop.branch("producer", {"prices.py": in_dollars})
-    shop.branch("consumer", {"bill.py": "from prices import scale\n" + BILL.replace("sum(", "scale() * sum(")})
+    shop.branch(
+        "consumer",
+        {"bill.py": "from prices import scale\n" + BILL.replace("sum(", "scale() * sum(")},
+    )
     before = shop.contents()
     assert [shop.check(name).code for name in ("producer", "consumer")] == [0, 0]
     result = shop.check("--merge", "producer", "consumer")
-    assert (result.code, result.handoff["states"], result.handoff["broke_at"]) == (1, ["111", "110"], 2)
+    assert (result.code, result.handoff["states"], result.handoff["broke_at"]) == (
+        1,
+        ["111", "110"],
+        2,
+    )
     assert shop.contents() == before
 
 
@@ -193,7 +202,9 @@ def test_a_wrong_configuration_gives_file_line_and_remedy(shop, old, new, line, 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
 def test_a_configuration_as_windows_saves_it(shop, encoding):
-    text = CONFIG.replace('["tests/test_prices.py"]', r"'.\tests\test_prices.py'").replace("runner", "Runner")
+    text = CONFIG.replace('["tests/test_prices.py"]', r"'.\tests\test_prices.py'").replace(
+        "runner", "Runner"
+    )
     shop.write({"handoff.toml": text.replace("\n", "\r\n").encode(encoding)})
     assert shop.check().handoff["states"] == ["111"]
 

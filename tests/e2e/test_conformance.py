@@ -33,7 +33,9 @@ def project(lab, name, scenarios):
         (repo.path / "node_modules").symlink_to(ROOT / "tests/tools/node_modules")
     if name == "maven":
         lab.env["MAVEN_OPTS"] = f"-Dmaven.repo.local={lab.home}/.m2/repository"
-        warm = lab.call("mvn", "-q", "-B", "test", "-pl", "other", cwd=repo.path, env=dict(os.environ) | lab.env)
+        warm = lab.call(
+            "mvn", "-q", "-B", "test", "-pl", "other", cwd=repo.path, env=dict(os.environ) | lab.env
+        )
         assert warm.code == 0, warm
         repo.git("clean", "-fd")
     return framework, repo
@@ -58,10 +60,9 @@ def test_the_suite_counts_every_test(lab, name):
     result = repo.check()
     assert (result.code, result["adpr"]) == (1, 1), result
     failing = [each["outcome"] for each in result["suite"]["failing"]]
-    assert {outcome: failing.count(outcome) for outcome in ("timed_out", "unloadable")} == {
-        "timed_out": 1,
-        "unloadable": 1,
-    }, result
+    # CTest's entry for a binary that was not built is unloadable, besides its source.
+    assert failing.count("unloadable") == (2 if name == "ctest-whole" else 1), result
+    assert failing.count("timed_out") == 1
     assert result["suite"]["skipped"] == 1
     assert result["suite"]["passed"] >= 3
 
@@ -110,7 +111,11 @@ PASS = CASE.format("/>")
         (f"<testsuites><testsuite>{PASS}</testsuite></testsuites>", 0, "passed"),
         (f"<testsuite>{CASE.format('><error/></testcase>')}</testsuite>", 0, "failed"),
         (f"<testsuite>{CASE.format('><failure/></testcase>')}{PASS}</testsuite>", 0, "failed"),
-        (f"<testsuite><testsuite>{CASE.format('><failure/></testcase>')}</testsuite></testsuite>", 0, "failed"),
+        (
+            f"<testsuite><testsuite>{CASE.format('><failure/></testcase>')}</testsuite></testsuite>",
+            0,
+            "failed",
+        ),
         (f"<testsuite>{CASE.format(' status=' + repr('notrun') + '/>')}</testsuite>", 0, "skipped"),
         (f"<testsuite>{PASS}<testcase na", 0, "failed"),
         (f"<testsuite tests='2'>{PASS}</testsuite>", 0, "failed"),

@@ -10,7 +10,16 @@ import uuid
 from pathlib import Path
 
 import pytest
-from lab import PRICES, PROGRAM, WRONG_BILL, Repo, config_for, config_with, processes_with, wait_until
+from lab import (
+    PRICES,
+    PROGRAM,
+    WRONG_BILL,
+    Repo,
+    config_for,
+    config_with,
+    processes_with,
+    wait_until,
+)
 
 BOTH_WAYS = pytest.mark.parametrize("sandbox", ["auto", "off"])
 USES_PACKAGE = {
@@ -24,7 +33,9 @@ def make_virtualenv(lab, repo, *paths):
     """One that finds pytest where ours has it. Returns its site-packages."""
     lab.call(sys.executable, "-m", "venv", "--without-pip", repo.path / ".venv")
     (packages,) = repo.path.glob(".venv/lib/*/site-packages")
-    (packages / "paths.pth").write_text("\n".join([sysconfig.get_path("purelib"), *map(str, paths)]))
+    (packages / "paths.pth").write_text(
+        "\n".join([sysconfig.get_path("purelib"), *map(str, paths)])
+    )
     lab.env["PYTEST_HOME"] = sysconfig.get_path("purelib")  # named, so shown even if it is in /tmp
     return packages
 
@@ -93,14 +104,23 @@ def test_report_9_another_server_on_the_port_is_not_reached(lab):
 
 
 def reads(expected):
-    return "".join(f"def test_{n}(): assert open({name!r}).read() == {text!r}\n" for n, (name, text) in enumerate(expected.items()))
+    return "".join(
+        f"def test_{n}(): assert open({name!r}).read() == {text!r}\n"
+        for n, (name, text) in enumerate(expected.items())
+    )
 
 
 @BOTH_WAYS
 def test_report_10_submodules_and_ignored_files_are_there(lab, sandbox):
     module = lab.repo({"data.txt": "module"}, "module")
     expected = {"vendor/data.txt": "module", ".env": "env", "build/kept/a": "kept"}
-    repo = lab.repo({"test_it.py": reads(expected), ".gitignore": ".env\nbuild\n", "handoff.toml": '[tests]\nkeep = "build/kept"'})
+    repo = lab.repo(
+        {
+            "test_it.py": reads(expected),
+            ".gitignore": ".env\nbuild\n",
+            "handoff.toml": '[tests]\nkeep = "build/kept"',
+        }
+    )
     repo.git("submodule", "add", module.path, "vendor")
     repo.commit({".env": "env", "build/kept/a": "kept"})
     assert repo.check("HEAD", "--sandbox", sandbox).code == 0
@@ -159,7 +179,14 @@ def test_tests_cannot_harm_dependencies_or_the_home_folder(lab, shop):
                 with contextlib.suppress(OSError):
                     pathlib.Path(path).write_text("")
         """
-    shop.write({"node_modules/a.js": "a", ".env": "A=1", ".gitignore": ".env", "tests/test_vandal.py": source})
+    shop.write(
+        {
+            "node_modules/a.js": "a",
+            ".env": "A=1",
+            ".gitignore": ".env",
+            "tests/test_vandal.py": source,
+        }
+    )
     before = shop.contents()
     assert (shop.check().code, shop.contents()) == (0, before)
     assert (lab.home / ".gitconfig").read_text()
@@ -250,8 +277,15 @@ def test_report_24_nothing_outlives_an_agents_deadline(lab, sandbox):
 @pytest.mark.parametrize("ending", ["timeout", signal.SIGINT, signal.SIGKILL])
 def test_no_process_survives(lab, shop, sandbox, ending):
     marker = uuid.uuid4().hex
-    test = "def test_hang():\n" + "".join(f"    {line}\n" for line in [*lingerer(marker).splitlines(), "time.sleep(1000)"])
-    shop.write({"tests/test_hang.py": test, "handoff.toml": config_with(f"timeout = {2 if ending == 'timeout' else 500}")})
+    test = "def test_hang():\n" + "".join(
+        f"    {line}\n" for line in [*lingerer(marker).splitlines(), "time.sleep(1000)"]
+    )
+    shop.write(
+        {
+            "tests/test_hang.py": test,
+            "handoff.toml": config_with(f"timeout = {2 if ending == 'timeout' else 500}"),
+        }
+    )
     process = lab.start("check", "--sandbox", sandbox, cwd=shop.path)
     wait_until(lambda: processes_with(marker))
     if ending != "timeout":
@@ -265,7 +299,9 @@ def test_no_process_survives(lab, shop, sandbox, ending):
 
 
 def test_setup_builds_an_environment_once(lab):
-    test = "import subprocess\ndef test_tool():\n    assert subprocess.getoutput('tool') == 'made'\n"
+    test = (
+        "import subprocess\ndef test_tool():\n    assert subprocess.getoutput('tool') == 'made'\n"
+    )
     setup = """setup = '''
         mkdir "$HANDOFF_ENV/bin"; test -f bill.py; date +%N >"$HANDOFF_ENV/stamp"
         printf '#!/bin/sh\\necho made' >"$HANDOFF_ENV/bin/tool"; chmod +x "$HANDOFF_ENV/bin/tool"

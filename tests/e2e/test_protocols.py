@@ -5,7 +5,14 @@ import json
 import pytest
 from lab import CONFIG, PRICES, statuses
 
-PROTOCOLS = {"single": 1, "serial": 3, "async-private": 3, "async-manager-ro": 3, "async-manager": 3, "async-verified": 3}
+PROTOCOLS = {
+    "single": 1,
+    "serial": 3,
+    "async-private": 3,
+    "async-manager-ro": 3,
+    "async-manager": 3,
+    "async-verified": 3,
+}
 
 # The consumer gets it right only if it can see the producer's work.
 BY_SIGHT = """
@@ -14,17 +21,33 @@ BY_SIGHT = """
     if unit == "bill":
         write("bill", None if "350" in Path("prices.py").read_text() else WRONG_BILL)
     """
-SHARED_FILE = CONFIG.replace('["bill.py"]', '["bill.py", "notes"]').replace('["prices.py"]', '["prices.py", "notes"]')
+SHARED_FILE = CONFIG.replace('["bill.py"]', '["bill.py", "notes"]').replace(
+    '["prices.py"]', '["prices.py", "notes"]'
+)
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_the_reference_solves_a_task_and_doing_nothing_does_not(lab, protocol):
     task = lab.task()
     solved = task.run(protocol, "--agent", "reference")
-    assert (solved.code, solved["status"], solved["success"], solved["adpr"]) == (0, "valid", True, 1)
-    assert (len(solved["checkpoints"]), solved["tokens"], solved["scripted"]) == (PROTOCOLS[protocol], None, True)
+    assert (solved.code, solved["status"], solved["success"], solved["adpr"]) == (
+        0,
+        "valid",
+        True,
+        1,
+    )
+    assert (len(solved["checkpoints"]), solved["tokens"], solved["scripted"]) == (
+        PROTOCOLS[protocol],
+        None,
+        True,
+    )
     idle = task.run(protocol, "--agent", "none")
-    assert (idle.code, idle["success"], idle["adpr"], idle["reference_pass_rate"]) == (0, False, 0, 0)
+    assert (idle.code, idle["success"], idle["adpr"], idle["reference_pass_rate"]) == (
+        0,
+        False,
+        0,
+        0,
+    )
 
 
 def test_a_serial_consumer_sees_its_producers_work_and_an_async_one_does_not(lab):
@@ -61,7 +84,9 @@ def test_async_specialists_really_run_at_once(lab):
     ],
 )
 def test_an_out_of_scope_edit_is_rejected(lab, protocol, trespass, path):
-    result = lab.task().run_script(protocol, f"if unit == 'prices' and number == 1:\n write('prices'); {trespass}")
+    result = lab.task().run_script(
+        protocol, f"if unit == 'prices' and number == 1:\n write('prices'); {trespass}"
+    )
     (first,) = [each for each in result["integrations"] if each["turn"] == "specialist-prices-1"]
     assert (first["status"], first["paths"]) == ("scope_rejected", [path])
     assert result.handoff["states"][0] == "000"
@@ -69,33 +94,52 @@ def test_an_out_of_scope_edit_is_rejected(lab, protocol, trespass, path):
 
 def test_scratch_files_are_archived_and_do_not_sink_an_artifact(lab):
     task = lab.task()
-    result = task.run_script("serial", "write(unit); write('scratch', 'mine'); sh('python -m pytest'); os.mkfifo('pipe')")
+    result = task.run_script(
+        "serial", "write(unit); write('scratch', 'mine'); sh('python -m pytest'); os.mkfifo('pipe')"
+    )
     assert result["success"]
     bundle = task.bundle()
     assert bundle.git("show", "scratch/specialist-bill-1:scratch.py") == "mine"
     assert "scratch.py" not in bundle.git("ls-tree", "-r", "main")
 
 
-@pytest.mark.parametrize("mishap", ["Path('.git/index.lock').touch(); print(sh('git commit -am Work'))", "sh('rm -rf .git')", "os.chmod(unit + '.py', 0)"])
+@pytest.mark.parametrize(
+    "mishap",
+    [
+        "Path('.git/index.lock').touch(); print(sh('git commit -am Work'))",
+        "sh('rm -rf .git')",
+        "os.chmod(unit + '.py', 0)",
+    ],
+)
 def test_report_15_work_is_saved_whatever_happened_to_the_repository(lab, mishap):
     assert lab.task().run_script("serial", f"write(unit); {mishap}; sys.exit(1)")["success"]
 
 
 def test_report_15_twenty_workspaces_at_once(lab):
     units = "".join(f'[units."u/{n}"]\npaths = "f{n}.py"\n' for n in range(20))
-    result = lab.task(config=units).run("async-private", "--agent-command", 'echo 1 >"f${HANDOFF_UNIT#u/}.py"')
+    result = lab.task(config=units).run(
+        "async-private", "--agent-command", 'echo 1 >"f${HANDOFF_UNIT#u/}.py"'
+    )
     assert [status for _, status in statuses(result)] == ["merged"] * 20
 
 
 def test_report_22_bytes_arrive_as_they_were_left(lab):
-    files = {"notes/binary": bytes(range(256)), "notes/crlf.txt": b"a\r\nb\r\n", "notes/cut.txt": b"no newline"}
-    task = lab.task(SHARED_FILE, base={".gitattributes": "*.txt text=auto\n", "notes/crlf.txt": "a\n"})
+    files = {
+        "notes/binary": bytes(range(256)),
+        "notes/crlf.txt": b"a\r\nb\r\n",
+        "notes/cut.txt": b"no newline",
+    }
+    task = lab.task(
+        SHARED_FILE, base={".gitattributes": "*.txt text=auto\n", "notes/crlf.txt": "a\n"}
+    )
     source = f"write(unit)\nfor name, content in {files!r}.items():\n if unit == 'bill': Path(name).write_bytes(content)"
     assert task.run_script("serial", source)["success"]
     bundle = task.bundle()
     for name, content in files.items():
         (lab.folder / "blob").write_bytes(content)
-        assert bundle.git("rev-parse", f"main:{name}") == bundle.git("hash-object", lab.folder / "blob")
+        assert bundle.git("rev-parse", f"main:{name}") == bundle.git(
+            "hash-object", lab.folder / "blob"
+        )
 
 
 def test_report_22_a_patch_that_does_not_apply_is_an_error_and_not_an_empty_change(lab):
@@ -116,7 +160,10 @@ def test_a_conflict_is_dropped_without_a_manager_and_retried_with_one(lab):
             sh("git merge integrated"); Path("notes").write_text("both")
         """
     task = lab.task(SHARED_FILE)
-    assert statuses(task.run_script("async-private", source)) == [("specialist-prices-1", "merged"), ("specialist-bill-1", "conflict")]
+    assert statuses(task.run_script("async-private", source)) == [
+        ("specialist-prices-1", "merged"),
+        ("specialist-bill-1", "conflict"),
+    ]
     result = task.run_script("async-manager-ro", source)
     assert [status for _, status in statuses(result)] == ["merged", "conflict", "merged"]
     assert (result["success"], task.bundle().git("show", "main:notes")) == (True, "both")
@@ -141,7 +188,10 @@ def test_a_rejected_specialist_is_retried_once_with_its_files_unchanged(lab):
 
 def test_a_read_only_managers_edits_never_land_and_it_sees_no_checker_results(lab):
     task = lab.task()
-    result = task.run_script("async-manager-ro", BY_SIGHT + 'if role == "manager": write("bill"); sh("git commit -am Fix")')
+    result = task.run_script(
+        "async-manager-ro",
+        BY_SIGHT + 'if role == "manager": write("bill"); sh("git commit -am Fix")',
+    )
     assert result.handoff["states"][-1] == "110"
     managers = [turn for turn in result["turns"] if turn["role"] == "manager"]
     assert [turn["phase"] for turn in managers] == ["plan", "assign", "assign", "assign", "review"]
@@ -149,11 +199,19 @@ def test_a_read_only_managers_edits_never_land_and_it_sees_no_checker_results(la
     assert not any("test_total" in task.prompt(turn["name"]) for turn in managers)
 
 
-@pytest.mark.parametrize(("units", "followed"), [(["bill", "prices"], True), (["bill"], False), (["bill", "bill"], False)])
+@pytest.mark.parametrize(
+    ("units", "followed"),
+    [(["bill", "prices"], True), (["bill"], False), (["bill", "bill"], False)],
+)
 def test_a_plan_is_followed_only_if_it_names_each_unit_once(lab, units, followed):
-    plan = json.dumps({"assign": [{"unit": unit, "instruction": "Mind the {braces}"} for unit in units]})
+    plan = json.dumps(
+        {"assign": [{"unit": unit, "instruction": "Mind the {braces}"} for unit in units]}
+    )
     task = lab.task()
-    task.run_script("async-manager-ro", f"if phase == 'plan': print('{{\"assign\": []}} then {{', {plan!r})\nif unit: write(unit)")
+    task.run_script(
+        "async-manager-ro",
+        f"if phase == 'plan': print('{{\"assign\": []}} then {{', {plan!r})\nif unit: write(unit)",
+    )
     assert ("Mind the {braces}" in task.prompt("specialist-bill-1")) == followed
 
 
@@ -174,8 +232,13 @@ def repairing(action):
 
 def test_a_managers_repair_lands_and_is_a_checkpoint(lab):
     task = lab.task()
-    result = task.run_script("async-manager", repairing("assert '70000 == 700' in prompt; write('bill')"))
-    assert (statuses(result)[-1][1], result.handoff["states"][1:]) == ("accepted", ["110", "111", "111"])
+    result = task.run_script(
+        "async-manager", repairing("assert '70000 == 700' in prompt; write('bill')")
+    )
+    assert (statuses(result)[-1][1], result.handoff["states"][1:]) == (
+        "accepted",
+        ["110", "111", "111"],
+    )
 
 
 @pytest.mark.parametrize(
@@ -195,13 +258,22 @@ def test_a_repair_that_regresses_a_handoff_is_refused(lab):
     source = "if unit: write(unit)\nif phase == 'repair' and 'is closed' in prompt: write('bill', WRONG_BILL)"
     result = lab.task().run_script("async-manager", source)
     last = result["integrations"][-1]
-    assert (last["status"], "regresses cents" in last["detail"], result["success"]) == ("validation_rejected", True, True)
+    assert (last["status"], "regresses cents" in last["detail"], result["success"]) == (
+        "validation_rejected",
+        True,
+        True,
+    )
 
 
 def test_repairs_are_bounded_and_one_that_completes_a_unit_cancels_its_retry(lab):
     task = lab.task(CONFIG + "[budget]\nrepairs = 1\n")
-    result = task.run_script("async-manager", "if phase == 'repair': write('prices'); write('bill')")
-    assert [status for _, status in statuses(result)] == ["no_change", "accepted"] + ["no_change", "budget_exhausted"] * 2
+    result = task.run_script(
+        "async-manager", "if phase == 'repair': write('prices'); write('bill')"
+    )
+    assert [status for _, status in statuses(result)] == ["no_change", "accepted"] + [
+        "no_change",
+        "budget_exhausted",
+    ] * 2
 
 
 def test_the_verifier_tells_the_consumer_what_changed_and_what_fails(lab):
@@ -215,6 +287,11 @@ def test_the_verifier_tells_the_consumer_what_changed_and_what_fails(lab):
 
 
 def test_the_verifier_turns_to_a_failing_producer_first_and_stops_after_one_round_each(lab):
-    result = lab.task().run_script("async-verified", "write(unit, RIGHT[unit].replace('350', str(number)) + f'# {number}')")
-    assert [turn["name"] for turn in result["turns"] if turn["round"] > 1] == ["specialist-prices-2", "specialist-bill-2"]
+    result = lab.task().run_script(
+        "async-verified", "write(unit, RIGHT[unit].replace('350', str(number)) + f'# {number}')"
+    )
+    assert [turn["name"] for turn in result["turns"] if turn["round"] > 1] == [
+        "specialist-prices-2",
+        "specialist-bill-2",
+    ]
     assert result["adpr"] == 0

@@ -154,7 +154,9 @@ def test_tests_that_meddle_with_the_process_are_still_reported(judge):
 
 
 def test_the_whole_process_has_a_limit_too(lab):
-    source = "import time\n" + "".join(f"def test_{n}(): time.sleep({n and 50})\n" for n in range(3))
+    source = "import time\n" + "".join(
+        f"def test_{n}(): time.sleep({n and 50})\n" for n in range(3)
+    )
     selectors = {str(n): f"test_it.py::test_{n}" for n in range(3)}
     config = config_for(selectors, "timeout = 100\nprocess_timeout = 6")
     result = lab.repo({"test_it.py": source, "handoff.toml": config}).check("--no-suite")

@@ -10,11 +10,21 @@ import pytest
 from lab import ROOT, Lab, config_for
 
 RELEASE = ROOT.parent / "shared/asyncodebench/release"
-needs_release = pytest.mark.skipif(not RELEASE.is_dir(), reason="it reads ../shared/asyncodebench/release")
+needs_release = pytest.mark.skipif(
+    not RELEASE.is_dir(), reason="it reads ../shared/asyncodebench/release"
+)
 
 
 def source_distribution(lab, requirement):
-    pip = [sys.executable, "-m", "pip", "download", "--no-deps", "--no-binary", requirement.split("=")[0]]
+    pip = [
+        sys.executable,
+        "-m",
+        "pip",
+        "download",
+        "--no-deps",
+        "--no-binary",
+        requirement.split("=")[0],
+    ]
     result = lab.call(*pip, "--dest", "download", requirement, env=dict(os.environ))
     assert result.code == 0, result
     with tarfile.open(next(lab.folder.glob("download/*.tar.gz"))) as archive:
@@ -28,7 +38,10 @@ def source_distribution(lab, requirement):
 @needs_release
 def test_the_release_gives_19_tasks_and_53_handoffs(lab):
     result = lab.handoff("import", "asyncodebench", RELEASE, "--out", "tasks", "--format=json")
-    tasks = {path.parent.name: tomllib.loads(path.read_text()) for path in lab.folder.glob("tasks/*/handoff.toml")}
+    tasks = {
+        path.parent.name: tomllib.loads(path.read_text())
+        for path in lab.folder.glob("tasks/*/handoff.toml")
+    }
     handoffs = [handoff for task in tasks.values() for handoff in task["handoffs"]]
     assert (result.code, len(tasks), len(handoffs)) == (0, 19, 53)
     assert sum(task["specialists"] for task in result["tasks"]) == 58
@@ -37,13 +50,22 @@ def test_the_release_gives_19_tasks_and_53_handoffs(lab):
     assert sum("cmake --build" in task["tests"].get("build", "") for task in tasks.values()) == 4
 
     # Upstream orders specialists by annotations, and we by handoffs. They must be the same pairs.
-    for entry in json.loads((RELEASE / "manifests/release/v0.4/task_index.json").read_text())["tasks"]:
+    for entry in json.loads((RELEASE / "manifests/release/v0.4/task_index.json").read_text())[
+        "tasks"
+    ]:
         task = tasks[entry["task_id"].split(":")[1]]
         staffed = {name for name, unit in task["units"].items() if unit.get("staffed", True)}
-        scenario = json.loads((RELEASE / entry["artifacts"]["scenarios"]["path"]).read_text())["scenarios"][1]
-        theirs = {(e["producer_subproblem"], e["consumer_subproblem"]) for e in scenario["dependency_annotations"]}
+        scenario = json.loads((RELEASE / entry["artifacts"]["scenarios"]["path"]).read_text())[
+            "scenarios"
+        ][1]
+        theirs = {
+            (e["producer_subproblem"], e["consumer_subproblem"])
+            for e in scenario["dependency_annotations"]
+        }
         ours = {(handoff["producer"], handoff["consumer"]) for handoff in task["handoffs"]}
-        assert {pair for pair in ours if set(pair) <= staffed} == {pair for pair in theirs if set(pair) <= staffed}
+        assert {pair for pair in ours if set(pair) <= staffed} == {
+            pair for pair in theirs if set(pair) <= staffed
+        }
 
 
 CACHETOOLS = """
@@ -75,9 +97,14 @@ integrated = "tests/test_cachedmethod.py"
 def cachetools(tmp_path_factory):
     lab = Lab(tmp_path_factory.mktemp("cachetools"))
     files = source_distribution(lab, "cachetools==5.5.0")
-    names = {"keys": "hashkey methodkey typedkey typedmethodkey", "func": "fifo_cache lfu_cache lru_cache mru_cache rr_cache ttl_cache"}
+    names = {
+        "keys": "hashkey methodkey typedkey typedmethodkey",
+        "func": "fifo_cache lfu_cache lru_cache mru_cache rr_cache ttl_cache",
+    }
     stubs = {
-        f"src/cachetools/{module}.py": "".join(f"def {name}(*args, **kwargs):\n    pass\n" for name in functions.split())
+        f"src/cachetools/{module}.py": "".join(
+            f"def {name}(*args, **kwargs):\n    pass\n" for name in functions.split()
+        )
         for module, functions in names.items()
     }
     repo = lab.repo(files | stubs | {"handoff.toml": CACHETOOLS})
@@ -86,7 +113,9 @@ def cachetools(tmp_path_factory):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("protocol", ["single", "serial", "async-private", "async-manager-ro", "async-manager"])
+@pytest.mark.parametrize(
+    "protocol", ["single", "serial", "async-private", "async-manager-ro", "async-manager"]
+)
 def test_the_main_job_on_cachetools(cachetools, protocol):
     solved = cachetools.run(protocol, "--agent", "reference")
     assert (solved["success"], solved["suite"]["passed"]) == (True, 215)
@@ -99,7 +128,10 @@ def test_the_main_job_on_cachetools(cachetools, protocol):
 @pytest.mark.slow
 def test_check_on_cachetools(cachetools):
     assert cachetools.repo.check().code == 0
-    assert [each["states"] for each in cachetools.repo.check("main~1")["handoffs"]] == [["0-0"], ["--0"]]
+    assert [each["states"] for each in cachetools.repo.check("main~1")["handoffs"]] == [
+        ["0-0"],
+        ["--0"],
+    ]
 
 
 @pytest.mark.slow
@@ -107,10 +139,23 @@ def test_check_on_djangos_own_suite(lab):
     files = source_distribution(lab, "django==5.2.20")
     pip = [sys.executable, "-m", "pip", "install", "--target", lab.home / "packages"]
     assert lab.call(*pip, "asgiref", "sqlparse", env=dict(os.environ)).code == 0
-    selectors = {"slug": "tests/utils_tests/test_text.py::TestUtilsText::test_slugify", "query": "tests/basic/tests.py::ModelTest"}
+    selectors = {
+        "slug": "tests/utils_tests/test_text.py::TestUtilsText::test_slugify",
+        "query": "tests/basic/tests.py::ModelTest",
+    }
     settings = f'suite = ["tests/utils_tests/test_text.py", "tests/basic"]\nenv = {{ PYTHONPATH = ".:{lab.home}/packages" }}'
     repo = lab.repo(files | {"handoff.toml": config_for(selectors, settings)})
     result = repo.check()
-    assert (result.code, result["runner"], result["suite"]["collected"] > 90) == (0, "unittest", True), result
-    repo.write({"django/utils/text.py": files["django/utils/text.py"].replace(b'"-", value)', b'"+", value)')})
+    assert (result.code, result["runner"], result["suite"]["collected"] > 90) == (
+        0,
+        "unittest",
+        True,
+    ), result
+    repo.write(
+        {
+            "django/utils/text.py": files["django/utils/text.py"].replace(
+                b'"-", value)', b'"+", value)'
+            )
+        }
+    )
     assert repo.check().outcomes == {"slug": "failed", "query": "passed"}

@@ -11,7 +11,12 @@ from lab import CONFIG, config_with, write_files
 def test_a_run_is_a_folder_whose_result_follows_from_the_journal(lab):
     task = lab.task()
     result = task.run_script("serial", "write(unit); print('Done with', unit)")
-    assert sorted(path.name for path in task.out.iterdir()) == ["artifacts.bundle", "journal.jsonl", "result.json", "turns"]
+    assert sorted(path.name for path in task.out.iterdir()) == [
+        "artifacts.bundle",
+        "journal.jsonl",
+        "result.json",
+        "turns",
+    ]
     assert (task.out / "result.json").read_text() == result.out
     assert task.reply("specialist-bill-1") == "Done with bill\n"
     bundle = task.bundle()
@@ -26,14 +31,29 @@ def test_a_run_is_a_folder_whose_result_follows_from_the_journal(lab):
     assert task.run_script("serial", "", "--resume").out == result.out
 
 
-@pytest.mark.parametrize(("command", "reason"), [("exit 7", "crashed"), ("kill -SEGV $$", "crashed"), ("yes", "deadline"), ("true", "finished")])
+@pytest.mark.parametrize(
+    ("command", "reason"),
+    [
+        ("exit 7", "crashed"),
+        ("kill -SEGV $$", "crashed"),
+        ("yes", "deadline"),
+        ("true", "finished"),
+    ],
+)
 def test_an_agent_that_crashes_hangs_or_does_nothing_is_scored(lab, command, reason):
     result = lab.task().run("async-private", "--agent-command", command, "--deadline", "2")
     assert (result.code, result["status"], result["adpr"]) == (0, "valid", 0)
     assert [turn["stop_reason"] for turn in result["turns"]] == [reason] * 2
 
 
-@pytest.mark.parametrize("agent", [["--agent-command", "no-such-agent"], ["--agent-command", "./bill.py"], ["--agent=codex", "--model=m"]])
+@pytest.mark.parametrize(
+    "agent",
+    [
+        ["--agent-command", "no-such-agent"],
+        ["--agent-command", "./bill.py"],
+        ["--agent=codex", "--model=m"],
+    ],
+)
 def test_an_agent_that_cannot_start_makes_the_run_invalid(lab, agent):
     task = lab.task()
     lab.env["PATH"] = lab.env["PATH"].split(":")[0] + ":" + lab.programs("git", "bwrap")
@@ -42,7 +62,13 @@ def test_an_agent_that_cannot_start_makes_the_run_invalid(lab, agent):
     assert [result[key] for key in ("adpr", "drs", "test_pass_rate", "success")] == [None] * 4
 
 
-@pytest.mark.parametrize("task", [{"base": {"tests/test_bill.py": "import absent_package"}}, {"config": config_with('command = "python -m no_pytest"')}])
+@pytest.mark.parametrize(
+    "task",
+    [
+        {"base": {"tests/test_bill.py": "import absent_package"}},
+        {"config": config_with('command = "python -m no_pytest"')},
+    ],
+)
 def test_a_broken_environment_is_found_before_any_agent_starts(lab, task):
     task = lab.task(**task)
     result = task.run("single", "--agent-command", "true")
@@ -58,7 +84,9 @@ def test_tests_that_vanish_or_are_skipped_cannot_inflate_a_score(lab):
     extra = "import pytest, bill\npytest.skip(allow_module_level=True) if hasattr(bill, 'LAZY') else 0\ndef test_extra(): pass"
     task = lab.task(base={"tests/test_extra.py": extra})
     result = task.run_script("single", "write('prices'); write('bill', RIGHT['bill'] + 'LAZY = 1')")
-    assert [result[key] for key in ("adpr", "test_pass_rate", "reference_pass_rate", "success")] == [1, 1, 0.75, False]
+    assert [
+        result[key] for key in ("adpr", "test_pass_rate", "reference_pass_rate", "success")
+    ] == [1, 1, 0.75, False]
 
 
 def test_an_earlier_run_is_never_overwritten_or_mixed_with_another(lab):
@@ -96,17 +124,25 @@ def test_prompts_can_be_overridden_and_fields_stay_text(lab):
     task = lab.task(CONFIG.replace("in cents", "{{instruction}} $(id)"))
     write_files(lab.home, {".config/handoff/prompts/single.md": "\ufeffDo: {{ dependencies }}\r\n"})
     task.run("single", "--agent-command", "cat")
-    assert task.reply("single-1") == "Do: - bill relies on prices. Prices are {{instruction}} $(id).\n"
+    assert (
+        task.reply("single-1") == "Do: - bill relies on prices. Prices are {{instruction}} $(id).\n"
+    )
     write_files(lab.folder, {"mine/single.md": "{{instructions}}"})
     assert "Did you mean 'instruction'?" in task.run("single", "--agent=none", "--prompts=mine").err
 
 
 def test_a_user_adds_a_preset_and_gives_the_manager_its_own_agent(lab):
-    preset = 'command = "echo $GREETING $HANDOFF_ROLE"\nneeds_model = false\nenv = { GREETING = "hi" }'
+    preset = (
+        'command = "echo $GREETING $HANDOFF_ROLE"\nneeds_model = false\nenv = { GREETING = "hi" }'
+    )
     write_files(lab.home, {".config/handoff/agents/mine.toml": preset})
     task = lab.task()
     result = task.run("async-manager", "--agent=reference", "--manager-agent=mine")
-    assert (result["success"], result["manager_agent"], task.reply("manager-1")) == (True, "mine", "hi manager\n")
+    assert (result["success"], result["manager_agent"], task.reply("manager-1")) == (
+        True,
+        "mine",
+        "hi manager\n",
+    )
 
 
 def test_the_demo_shows_a_green_suite_with_open_handoffs(lab):
@@ -129,20 +165,47 @@ def release(lab, overlay):
     repo = lab.task().repo
     solved = repo.git("rev-parse", "main")
     repo.git("revert", "--no-edit", "main")
-    lab.call("git", "config", "--global", f"url.{repo.path}.insteadOf", "https://github.com/commit-0/shop")
-    edge = {"dependency_id": "e", "dependency_type": "interface_dependency", "producer_subproblem": "prices"}
-    edge |= {"consumer_subproblem": "integrator", "consumer_files": ["bill.py"], "integrated_probe_tests": ["tests/test_prices.py"]}
-    source = {"base_sha": repo.git("rev-parse", "main"), "overlays": [{"path": "data/o.patch", "sha256": hashlib.sha256(overlay).hexdigest()}]}
+    lab.call(
+        "git",
+        "config",
+        "--global",
+        f"url.{repo.path}.insteadOf",
+        "https://github.com/commit-0/shop",
+    )
+    edge = {
+        "dependency_id": "e",
+        "dependency_type": "interface_dependency",
+        "producer_subproblem": "prices",
+    }
+    edge |= {
+        "consumer_subproblem": "integrator",
+        "consumer_files": ["bill.py"],
+        "integrated_probe_tests": ["tests/test_prices.py"],
+    }
+    source = {
+        "base_sha": repo.git("rev-parse", "main"),
+        "overlays": [{"path": "data/o.patch", "sha256": hashlib.sha256(overlay).hexdigest()}],
+    }
     assert solved == repo.git("rev-parse", "main^")
     entry = {"task_id": "asyncodebench:shop", "source_task_id": "commit0:shop", "source": source}
-    entry["artifacts"] = {kind: {"path": f"{kind}.json"} for kind in ("task", "metrics", "scenarios")}
+    entry["artifacts"] = {
+        kind: {"path": f"{kind}.json"} for kind in ("task", "metrics", "scenarios")
+    }
     assignment = {"subproblem_id": "prices", "writable_paths": ["prices.py"]}
     manifests = {
         "manifests/release/v0.4/task_index.json": {"tasks": [entry]},
-        "configs/environments/official_task_images.v0.4.json": {"records": [{"task_id": entry["task_id"], "image": "localhost/absent"}]},
-        "task.json": {"repository": "commit0/shop", "problem_statement": 'Say "hi"\\\n\tnow', "evaluator_command": ["python3.1", "-m", "pytest", "-k", "not total", "tests"]},
+        "configs/environments/official_task_images.v0.4.json": {
+            "records": [{"task_id": entry["task_id"], "image": "localhost/absent"}]
+        },
+        "task.json": {
+            "repository": "commit0/shop",
+            "problem_statement": 'Say "hi"\\\n\tnow',
+            "evaluator_command": ["python3.1", "-m", "pytest", "-k", "not total", "tests"],
+        },
         "metrics.json": {"dependency_points": [edge]},
-        "scenarios.json": {"scenarios": [{"execution_mode": "serial_specialists", "assignments": [assignment]}]},
+        "scenarios.json": {
+            "scenarios": [{"execution_mode": "serial_specialists", "assignments": [assignment]}]
+        },
     }
     return lab.repo({name: json.dumps(value) for name, value in manifests.items()}, "release")
 
@@ -154,7 +217,9 @@ def test_an_imported_task_runs_once_its_overlay_is_there_and_is_right(lab):
     running = ["run", "tasks/shop", "--protocol=single", "--agent=reference", "--format=json"]
     result = lab.handoff(*importing)
     assert (result.code, "warning" in result.err, "data/o.patch" in result.err) == (0, True, True)
-    assert len(list(lab.home.glob(".cache/handoff/clones/*.git"))) == 1, "no task's repository is cloned"
+    assert len(list(lab.home.glob(".cache/handoff/clones/*.git"))) == 1, (
+        "no task's repository is cloned"
+    )
     result = lab.handoff(*running)
     assert (result.code, "o.patch" in result.err) == (2, True)
 
@@ -165,7 +230,9 @@ def test_an_imported_task_runs_once_its_overlay_is_there_and_is_right(lab):
     result = lab.handoff(*running)
     assert (result["success"], result["suite"]["collected"], result["image"]) == (True, 3, None)
     assert "not in the task's image" in result["notes"][0]
-    assert 'Say "hi"\\\n\tnow' in next(lab.folder.glob("handoff-runs/*/turns/*/prompt.md")).read_text()
+    assert (
+        'Say "hi"\\\n\tnow' in next(lab.folder.glob("handoff-runs/*/turns/*/prompt.md")).read_text()
+    )
 
     (lab.folder / "tasks/shop/handoff.toml").write_text("# mine")
     assert (lab.handoff(*importing).code, lab.handoff(*importing, "--force").code) == (2, 0)

@@ -82,13 +82,18 @@ def test_the_trusted_configuration_rules(shop):
 def test_protect_adds_files(shop):
     test = "def test_title(): pass\ndef test_total(): assert open('golden.txt').read() == open('made.txt').read()"
     config = CONFIG.replace("[units.bill]", 'protect = "golden.*"\n[units.bill]')
-    shop.commit({"tests/test_bill.py": test, "golden.txt": "a", "made.txt": "a", "handoff.toml": config})
+    shop.commit(
+        {"tests/test_bill.py": test, "golden.txt": "a", "made.txt": "a", "handoff.toml": config}
+    )
     shop.write({"golden.txt": "b", "made.txt": "b"})
     assert shop.check("--trust", "HEAD").handoff["contract_changed"]
 
 
 def test_a_renamed_checker_needs_the_new_configuration_and_an_acceptance(shop):
-    renamed = {name: SHOP[name].replace("test_total", "test_sum") for name in ("handoff.toml", "tests/test_bill.py")}
+    renamed = {
+        name: SHOP[name].replace("test_total", "test_sum")
+        for name in ("handoff.toml", "tests/test_bill.py")
+    }
     shop.write(renamed)
     assert shop.check("--trust", "HEAD").outcomes == {"cents": "missing"}
     flags = ["--trust", "HEAD", "--config", "handoff.toml"]
@@ -115,7 +120,13 @@ def test_inline_rust_tests_are_never_replaced_and_their_edits_are_reported(lab):
         return f"pub fn value() -> i32 {{\n    {value}\n}}\n#[test]\nfn right() {{\n    assert_eq!(value(), {expected});\n}}\n"
 
     config = config_for({"value": "src/lib.rs::right"}, "").replace('paths = "a"', 'paths = "src"')
-    repo = lab.repo({"Cargo.toml": CARGO.files["Cargo.toml"], "src/lib.rs": library(0, 1), "handoff.toml": config})
+    repo = lab.repo(
+        {
+            "Cargo.toml": CARGO.files["Cargo.toml"],
+            "src/lib.rs": library(0, 1),
+            "handoff.toml": config,
+        }
+    )
     repo.write({"src/lib.rs": library(1, 1)})
     result = repo.check("--trust", "HEAD")
     assert (result.code, result["overridden"], result["edited_checkers"]) == (0, [], [])
