@@ -29,20 +29,24 @@ need_program() {
   command -v "$1" >/dev/null || need_packages "${@:2}"
 }
 
-# build TARGET...
-build() {
+configure() {
   need_packages g++ cmake ninja-build pkg-config git bubblewrap ca-certificates libcli11-dev \
     libcpp-httplib-dev libcurl4-openssl-dev libfmt-dev libpugixml-dev libssl-dev \
     libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev libbrotli-dev
   [ -f "$root/build/build.ninja" ] ||
     cmake -S "$root" -B "$root/build" -G Ninja -DCMAKE_BUILD_TYPE=Release \
       -DCMAKE_CXX_FLAGS_RELEASE=-O1 --log-level=WARNING >&2
-  [ $# -eq 0 ] || cmake --build "$root/build" --parallel "$(nproc)" --target "$@" >&2
+}
+
+# build TARGET...
+build() {
+  configure
+  cmake --build "$root/build" --parallel "$(nproc)" --target "$@" >&2
 }
 
 configure_with_tests() {
   need_packages libgtest-dev libgmock-dev
-  build
+  configure
   cmake -S "$root" -B "$root/build" -DHANDOFF_TESTS=ON --log-level=WARNING >&2
 }
 

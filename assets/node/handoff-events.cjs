@@ -48,7 +48,7 @@ function idMaker(location) {
   /** @type {Map<string, number>} */
   const seen = new Map();
   return (names) => {
-    const id = [location, ...names].join("::");
+    const id = [location, ...names].join("::").trim();
     const count = (seen.get(id) ?? 0) + 1;
     seen.set(id, count);
     return count === 1 ? id : `${id}[${count}]`;

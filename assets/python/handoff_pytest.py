@@ -44,7 +44,7 @@ class Reporter:
         """From the root of the tree; pytest's own ids start at its rootdir."""
         location = self.session.relative(getattr(node, "path", None) or node.fspath)
         _, colons, name = node.nodeid.partition("::")
-        return location + colons + str(name)
+        return f"{location}{colons}{name}"
 
     def restart_if_conftest_failed(self, error: BaseException) -> None:
         """A conftest.py that cannot load stops pytest. Handoff starts it again without it."""

@@ -121,11 +121,12 @@ std::string Briefing::checker_results(const std::vector<Handoff>& handoffs,
   Strings lines;
   for (const auto& handoff : handoffs) {
     const HandoffState state = state_of(handoff, report);
+    const auto failing = report.failing(handoff.checkers());
     const std::string name =
         fmt::format("{} ({} to {})", handoff.id, handoff.producer, handoff.consumer);
     lines.push_back(state.integrated ? name + " is closed."
-                                     : name + " is open. " + diagnose(handoff, state) +
-                                           failures(report.failing(handoff.checkers())));
+                                     : name + " is open. " + diagnose(handoff, state, failing) +
+                                           failures(failing));
   }
   return bullets(lines);
 }

@@ -110,7 +110,15 @@ Score score_handoffs(const Graph& graph, std::vector<Checkpoint> checkpoints,
   return score;
 }
 
-std::string diagnose(const Handoff& handoff, const HandoffState& state) {
+std::string diagnose(const Handoff& handoff, const HandoffState& state,
+                     const std::vector<TestResult>& failing) {
+  const auto all_are = [&](Outcome outcome) {
+    return !failing.empty() &&
+           std::ranges::count(failing, outcome, &TestResult::outcome) == std::ssize(failing);
+  };
+  if (all_are(Outcome::missing))
+    return "Its checker is missing: not written yet, renamed, or deselected by the command.";
+  if (all_are(Outcome::skipped)) return "Its checker was skipped, and a skip proves nothing.";
   const std::string producer = "the producer, " + handoff.producer + ",";
   const std::string consumer = "the consumer, " + handoff.consumer + ",";
   const std::string sides = state.digits().substr(0, 2);

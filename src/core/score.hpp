@@ -88,6 +88,7 @@ Score score_handoffs(const Graph& graph, std::vector<Checkpoint> checkpoints,
                      const TestReport& last);
 
 /// Why an open handoff is open, in a sentence.
-std::string diagnose(const Handoff& handoff, const HandoffState& state);
+std::string diagnose(const Handoff& handoff, const HandoffState& state,
+                     const std::vector<TestResult>& failing);
 
 }  // namespace handoff

@@ -37,7 +37,8 @@ Json handoff_fields(const HandoffScore& scored) {
       {"stable", or_null(scored.trajectory.stable)},
       {"regressions", scored.trajectory.regressions},
       {"failing", array_of(scored.failing, failure)},
-      {"diagnosis", fails_own_tests ? Json(diagnose(handoff, scored.states.back())) : Json()},
+      {"diagnosis",
+       fails_own_tests ? Json(diagnose(handoff, scored.states.back(), scored.failing)) : Json()},
       {"broke_at", scored.breakage && scored.breakage->confirmed
                        ? Json(scored.breakage->checkpoint + 1)
                        : Json()},

@@ -77,11 +77,7 @@ void explain_cause(Page& page, const HandoffScore& scored, const Score& score) {
     page.line({"  If that change is meant, add: --accept ", shell_quote(scored.handoff.id)});
     return;
   }
-  const bool absent = !scored.failing.empty() && scored.failing.front().outcome == Outcome::missing;
-  page.line(
-      {"  ", absent
-                 ? "Its checker is missing: not written yet, renamed, or deselected by the command."
-                 : diagnose(scored.handoff, scored.states.back())});
+  page.line({"  ", diagnose(scored.handoff, scored.states.back(), scored.failing)});
   if (scored.breakage) {
     const std::string& label = score.checkpoints.at(scored.breakage->checkpoint).label;
     page.line(scored.breakage->confirmed

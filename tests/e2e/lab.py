@@ -13,9 +13,9 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = ROOT / "build/handoff"
 
 PRICES = "def price(name):\n    return {'tea': 350}[name]\n"
-BILL = "from prices import price\n\n\ndef title():\n    return 'Bill'\n\n\ndef total(names):\n    return sum(map(price, names))\n"  # noqa: E501
+BILL = "from prices import price\n\n\ndef title():\n    return 'Bill'\n\n\ndef total(names):\n    return sum(map(price, names))\n"
 PRICES_STUB = "def price(name):\n    raise NotImplementedError\n"
-BILL_STUB = "def title():\n    raise NotImplementedError\n\n\ndef total(names):\n    raise NotImplementedError\n"  # noqa: E501
+BILL_STUB = "def title():\n    raise NotImplementedError\n\n\ndef total(names):\n    raise NotImplementedError\n"
 WRONG_BILL = BILL.replace("sum(", "100 * sum(")
 TOTAL = "tests/test_bill.py::test_total"
 CONFIG = f"""\
@@ -269,7 +269,7 @@ class Task:
             "import json, os, subprocess, sys, time\nfrom pathlib import Path\n"
             "role, unit, phase = (os.environ['HANDOFF_' + k] for k in ('ROLE', 'UNIT', 'PHASE'))\n"
             "number, prompt = int(os.environ['HANDOFF_ROUND']), sys.stdin.read()\n"
-            f"RIGHT = {dict(prices=PRICES, bill=BILL)!r}\nWRONG_BILL = {WRONG_BILL!r}\n"
+            f"RIGHT = {{'prices': {PRICES!r}, 'bill': {BILL!r}}}\nWRONG_BILL = {WRONG_BILL!r}\n"
             "def write(name, text=None): Path(name + '.py').write_text(text or RIGHT[name])\n"
             "def sh(command): return subprocess.getoutput(command)\n"
         )

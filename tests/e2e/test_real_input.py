@@ -141,7 +141,7 @@ def test_check_on_djangos_own_suite(lab):
     assert lab.call(*pip, "asgiref", "sqlparse", env=dict(os.environ)).code == 0
     selectors = {
         "slug": "tests/utils_tests/test_text.py::TestUtilsText::test_slugify",
-        "query": "tests/basic/tests.py::ModelTest",
+        "query": "tests/basic/tests.py::ModelInstanceCreationTests",
     }
     settings = f'suite = ["tests/utils_tests/test_text.py", "tests/basic"]\nenv = {{ PYTHONPATH = ".:{lab.home}/packages" }}'
     repo = lab.repo(files | {"handoff.toml": config_for(selectors, settings)})

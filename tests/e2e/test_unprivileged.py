@@ -62,7 +62,7 @@ def image(lab):
     settings = lab.home / ".config/containers"
     settings.mkdir(parents=True)
     (settings / "containers.conf").write_text(
-        '[containers]\ncgroups = "disabled"\n[engine]\nruntime = "runc"\ncgroup_manager = "cgroupfs"\nevents_logger = "none"\n'
+        '[engine]\nruntime = "runc"\ncgroup_manager = "cgroupfs"\nevents_logger = "none"\n'
     )
     (settings / "storage.conf").write_text('[storage]\ndriver = "vfs"\n')
     python = Path("/usr/bin/python3").resolve()
