@@ -19,8 +19,10 @@ function* testsIn(block, names) {
   }
 }
 
-/** @param {string} location @returns {(event: any, state: any) => void} */
-function listener(location) {
+/** @param {string} location @param {any} globals @returns {(event: any, state: any) => void} */
+function listener(location, globals) {
+  /** The failures of tests that `jest.retryTimes` may run again. @type {Map<string, object>} */
+  const held = new Map();
   /** @type {Map<unknown, string>} */
   const ids = new Map();
   return (event, state) => {
@@ -33,13 +35,20 @@ function listener(location) {
       }
       emit("planned", { ids: [...ids.values()] });
     }
+    if (event.name === "run_finish")
+      held.forEach((result, id) => emit("result", { id, ...result }));
     const id = ids.get(event.test);
     if (id === undefined) return;
     if (event.name === "test_start") emit("start", { id });
     if (event.name === "test_skip" || event.name === "test_todo") {
       emit("result", { id, outcome: "skipped", message: "It is marked skip or todo." });
     }
-    if (event.name === "test_done") emit("result", { id, ...resultOf(event.test) });
+    if (event.name !== "test_done") return;
+    const retries = Number(globals[Symbol.for("RETRY_TIMES")] ?? 0);
+    const again = event.test.errors.length > 0 && event.test.invocations <= retries;
+    if (again) held.set(id, resultOf(event.test));
+    else held.delete(id);
+    emit(again ? "pause" : "result", { id, ...resultOf(event.test) });
   };
 }
 
@@ -60,7 +69,7 @@ module.exports = function run(globalConfig, config, environment, runtime, path, 
   const location = locationOf(path);
   if (!reaches(location)) throw new Error("not selected");
   const theirs = environment.handleTestEvent?.bind(environment);
-  const ours = listener(location);
+  const ours = listener(location, environment.global);
   /** @param {any} event @param {any} state */
   environment.handleTestEvent = (event, state) => {
     ours(event, state);

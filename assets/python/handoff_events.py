@@ -32,10 +32,27 @@ class Session:
         self.broken: list[str] = plan["broken"]
         self._done = set(plan["done"])
         self._checkouts: list[str] = plan["checkouts"]
+        self._projects: list[str] = plan["projects"]
         self._events: str = plan["events"]
         self._pid = os.getpid()
         # Bound now, because tests patch these modules.
         self._calls = (os.open, os.write, os.close, os.getpid, json.JSONEncoder().encode)
+        self._lead_children_to_the_tree()
+
+    def _lead_children_to_the_tree(self) -> None:
+        """A subprocess's imports cannot be checked, so an editable install is overruled there."""
+        installed = list(sys.path)
+        for name, finder in list(sys.modules.items()):
+            if name.startswith("__editable__"):
+                installed += map(os.path.dirname, getattr(finder, "MAPPING", {}).values())
+        ours = [
+            os.path.normpath(os.path.join(self.root, os.path.relpath(path, checkout)))
+            for path in installed
+            for checkout in self._checkouts
+            if within(path, checkout) and not within(path, sys.prefix)
+        ]
+        if ours:
+            os.environ["PYTHONPATH"] = os.pathsep.join([*ours, os.environ.get("PYTHONPATH", "")])
 
     def emit(self, event: str, **fields: object) -> None:
         open_file, write, close, getpid, encode = self._calls
@@ -74,8 +91,9 @@ class Session:
         installed = tuple({os.path.realpath(sys.prefix), os.path.realpath(sys.base_prefix)})
         library = os.path.dirname(os.path.realpath(os.__file__))
         tops = {entry: None for folder in self._source_folders() for entry in os.listdir(folder)}
-        for name, module in list(sys.modules.items()):
-            file = _file_of(module)
+        files = {name: _file_of(module) for name, module in list(sys.modules.items())}
+        loaded = set(files.values())
+        for name, file in files.items():
             known = name.split(".")[0] in tops or name + ".py" in tops
             if not file or not (known or self._checkouts):
                 continue
@@ -87,6 +105,9 @@ class Session:
             # The sandbox shows the tree at the main worktree's path too.
             if own and os.path.exists(file) and os.path.samefile(file, own):
                 continue
+            # A namesake, as src/redis.py is of the package redis, is no copy.
+            if own in loaded or os.path.basename(own) != os.path.basename(file):
+                own = ""
             in_checkout = not packaged and any(within(file, each) for each in self._checkouts)
             if own or (in_checkout and not file.startswith(installed)):
                 self.emit(
@@ -98,7 +119,11 @@ class Session:
                 return
 
     def _source_folders(self) -> list[str]:
-        folders = [os.path.join(self.root, name) for name in SOURCE_FOLDERS]
+        folders = [
+            os.path.join(self.root, project, name)
+            for project in self._projects
+            for name in SOURCE_FOLDERS
+        ]
         return [
             folder
             for folder in folders

@@ -167,7 +167,7 @@ void Gateway::settle(const Attempt& attempt, bool is_last) {
       (attempt.response.status == 0 ? ""
                                     : "HTTP " + std::to_string(attempt.response.status) + ": ") +
       attempt.error;
-  if (!attempt.trouble) {
+  if (!attempt.trouble || attempt.trouble == Trouble::malformed) {
     ++answers_;
     last_answer_ = attempt.body;
   }
@@ -189,8 +189,7 @@ void Gateway::conclude(Reply& reply, bool needs_an_answer) const {
   const std::scoped_lock lock(mutex_);
   const std::string remedy =
       "Check the endpoint, the model's name, the key and the credit. Then add --resume to go on.";
-  if (outage_ || last_trouble_ == Trouble::transient ||
-      (answers_ == 0 && last_trouble_ == Trouble::rejected)) {
+  if (outage_ || last_trouble_ == Trouble::transient || last_trouble_ == Trouble::rejected) {
     throw EnvironmentError("the model endpoint failed: " + outage_.value_or(last_error_), remedy);
   }
   if (spent_) {

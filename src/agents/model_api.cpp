@@ -42,8 +42,9 @@ std::string words_of(std::string_view body) {
 Trouble classify(int status, std::string_view error) {
   const std::string text = lower_case(error);
   if (status == 401 || status == 402 || status == 403 ||
-      mentions(text, {"insufficient_quota", "credit balance", "insufficient credits",
-                      "authentication_error", "invalid_api_key", "billing_error"})) {
+      mentions(text,
+               {"insufficient_quota", "credit balance", "insufficient credits",
+                "authentication_error", "invalid_api_key", "billing_error", "api usage limits"})) {
     return Trouble::fatal;
   }
   if (status == 413 ||
@@ -53,7 +54,9 @@ Trouble classify(int status, std::string_view error) {
     return Trouble::context;
   }
   // llama.cpp answers 500 when the model's own tool call is malformed.
-  if (mentions(text, {"failed to parse", "does not match the expected"})) return Trouble::rejected;
+  if (mentions(text, {"failed to parse tool call", "failed to parse input at pos",
+                      "does not match the expected"}))
+    return Trouble::malformed;
   const bool refusal = (status >= 300 && status < 500) || contains(text, "invalid_request_error");
   return refusal && status != 408 && status != 409 && status != 429 ? Trouble::rejected
                                                                     : Trouble::transient;

@@ -18,6 +18,7 @@ enum class Trouble : std::uint8_t {
   transient,  ///< try again
   fatal,      ///< a refused key, no credit: no later call will do better
   context,    ///< the conversation no longer fits
+  malformed,  ///< the server cannot read its own model's tool call
   rejected,   ///< something else is wrong with this request
 };
 

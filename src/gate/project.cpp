@@ -13,6 +13,15 @@ Project::Project(const Path& config_file, const std::string& trust)
     throw UsageError("this repository has no working tree", "Run this in a checkout of it.");
   if (!trust.empty()) trusted_tree_ = store.tree_of(store.commit_of(trust));
 
+  for (Path folder = fs::current_path();
+       config_file.empty() && folder != root && sys::is_inside(folder, root);
+       folder = folder.parent_path()) {
+    if (const auto misplaced = config::find_in(folder)) {
+      throw UsageError(
+          misplaced->string() + " is not at the repository's root",
+          "Move it there, or name it with --config. Either way, its paths start at the root.");
+    }
+  }
   const std::string name(config::file_name);
   const auto trusted = trust.empty() ? std::nullopt : store.read(trusted_tree_, name);
   if (!config_file.empty()) {

@@ -16,8 +16,11 @@ SuiteAnswer ask_suite(Judge& judge, const std::string& tree, const Strings& suit
   const TestReport report = judge.ask({tree, selection});
   const bool answered = std::ranges::all_of(checkers, [&](const std::string& checker) {
     if (report.tests().contains(checker)) return true;
-    return selection.includes(checker) && !report.has_fault_at(".") &&
-           report.select(checker).front().outcome != Outcome::missing;
+    const TestResult first = report.select(checker).front();
+    // Left to itself, a runner may take only a part of a folder.
+    const bool whole = !selection.everything() || location_of(first.id) == location_of(checker);
+    return selection.includes(checker) && whole && !report.has_fault_at(".") &&
+           first.outcome != Outcome::missing;
   });
   return {report, answered ? report : ask_checkers(judge, tree, checkers)};
 }

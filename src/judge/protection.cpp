@@ -55,19 +55,18 @@ bool Protection::holds_checker(const std::string& path) const {
   return std::ranges::any_of(locations_, [&](const std::string& location) {
     const bool is_its_class =
         contains(location, ".") && dotted.ends_with("." + location.substr(0, location.find('$')));
-    // A folder of tests holds their data too; a package holds the code that they test.
-    const bool is_test_folder =
-        has(Strings{"tests", "test"}, file_name_of(location)) && reach_ == Reach::suite;
     return location == path || is_its_class ||
-           (is_within(path, location) && (is_test_folder || any_covers(test_files_, path)));
+           (is_within(path, location) && any_covers(test_files_, path));
   });
 }
 
 bool Protection::protects(const std::string& path) const {
   if (has(owned_, path)) return false;
   const bool is_test = any_covers(test_files_, path);
+  const bool is_of_suite =
+      is_test || covers("**/tests", path) || covers("test", path);  // with its data
   const bool guarded =
-      holds_checker(path) || any_covers(chosen_, path) || (is_test && reach_ == Reach::suite);
+      holds_checker(path) || any_covers(chosen_, path) || (is_of_suite && reach_ == Reach::suite);
   // A unit's folder or glob claims the code in it, but not its test files or the runner's settings.
   return any_covers(settings_files_, path) || (guarded && (is_test || !any_covers(owned_, path)));
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/paths.hpp"
+#include "git/capture.hpp"
 #include "judge/snapshot.hpp"
 #include "runners/python.hpp"
 #include "sys/hash.hpp"
@@ -43,6 +44,13 @@ std::vector<Path> named_in_tmp(const TestSettings& settings, const sys::Environm
   return found;
 }
 
+void add_writable_cache(sys::Sandbox& sandbox, const Path& real) {
+  const Path cache = sandbox.env["XDG_CACHE_HOME"] = "/tmp/.cache";
+  std::error_code absent;
+  for (const auto& entry : fs::directory_iterator(real, absent))
+    sandbox.mounts.push_back({Kind::link, entry, cache / entry.path().filename()});
+}
+
 sys::Sandbox host_sandbox(const Site& site, const sys::Environment& env) {
   sys::Sandbox sandbox{.isolation = sys::Isolation::bubblewrap,
                        .mounts = {{Kind::read_only, "/", "/"}, {Kind::empty, {}, "/tmp"}},
@@ -54,7 +62,9 @@ sys::Sandbox host_sandbox(const Site& site, const sys::Environment& env) {
   if (home.has_relative_path() && sys::is_folder(home)) {
     visible.push_back(home);
     // Where the home folder can only be read, tools still expect to write their caches.
-    if (!sys::can_overlay(home)) sandbox.env["XDG_CACHE_HOME"] = "/tmp/.cache";
+    if (!sys::can_overlay(home))
+      add_writable_cache(sandbox, env.contains("XDG_CACHE_HOME") ? Path(env.at("XDG_CACHE_HOME"))
+                                                                 : home / ".cache");
   }
   for (const auto& path : exposed_paths(site.settings)) visible.push_back(path);
   std::ranges::sort(visible);
@@ -139,12 +149,21 @@ Site repository_site(const git::Repository& repository, const Config& config,
   Site site{.store = repository.store(),
             .settings = complete_settings(config, repository.store(), tree),
             .git_folders = repository.git_folders(),
-            .objects = repository.objects()};
+            .unversioned = repository.unversioned(),
+            .objects = repository.objects(),
+            .head = repository.store().find_commit("HEAD").value_or(""),
+            .tags = repository.store().output(
+                {"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"})};
   for (const auto& worktree : repository.worktrees()) site.checkouts.push_back(worktree.path);
   site.views = views_of(repository, site.checkouts, site.settings.keep);
 
+  std::erase_if(site.unversioned, [](const std::string& path) {
+    return has(git::debris_patterns(), file_name_of(path) + "/");
+  });
+
   sys::Environment env = sys::inherited_environment();
   for (const auto& dependency : site.views.back().dependencies) {
+    std::erase(site.unversioned, dependency.path);
     const bool is_default =
         has(Strings{".venv", "venv", "env"}, dependency.path) && is_virtualenv(dependency.source);
     if (is_default && !env.contains("VIRTUAL_ENV")) {

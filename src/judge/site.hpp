@@ -34,7 +34,10 @@ struct Site {
   // For a user's repository only:
   Strings checkouts;              ///< its worktrees, from which no code may load
   std::vector<Path> git_folders;  ///< where submodules and LFS files are found
-  Path objects;                   ///< lets tests call git in the tree
+  Strings unversioned;            ///< what tests would see there, and do not see here
+  Path objects;                   ///< with the next two, lets tests call git in the tree
+  std::string head;
+  std::string tags;  ///< as in packed-refs
 };
 
 /// The flags that say how tests are run.

@@ -14,7 +14,8 @@ using Kind = sys::Mount::Kind;
 
 constexpr auto our_folder = "/tmp/.handoff";
 
-/// Lets tests that call git find a repository: a throwaway one, whose only commit is the tree.
+/// Lets tests that call git find a repository: a throwaway one, with the tree on top of the
+/// user's history, and their tags.
 void add_git_folder(const Site& site, const Snapshot& snapshot, const std::string& tree,
                     sys::Sandbox& sandbox) {
   const Path git = snapshot.files() / ".git";
@@ -30,7 +31,12 @@ void add_git_folder(const Site& site, const Snapshot& snapshot, const std::strin
   // The scratch store's own alternates name paths that the tree now covers.
   if (sandbox.isolation != sys::Isolation::off)
     sandbox.mounts.push_back({Kind::empty, {}, Path(alternates.back()) / "info"});
-  git::lay_out_repository(git, site.store.commit(tree, {}, "The judged tree"));
+  const bool is_head = !site.head.empty() && site.store.tree_of(site.head) == tree;
+  git::lay_out_repository(
+      git, is_head ? site.head : site.store.commit(tree, split(site.head, ' '), "The judged tree"));
+  sys::write_file(git / "packed-refs", site.tags);
+  if (const Path cut = site.git_folders.front() / "shallow"; sys::is_file(cut))
+    fs::copy_file(cut, git / "shallow");
   sys::write_file(git / "objects/info/alternates", join(alternates, "\n") + "\n");
   if (sys::is_file(snapshot.index())) fs::copy_file(snapshot.index(), git / "index");
 }
@@ -74,19 +80,37 @@ std::optional<Fault> run_build(runners::Workbench& bench) {
                "The build failed.\n" + runners::last_words(exit)};
 }
 
-bool looks_cut_off(const TestReport& report) {
-  const auto cut_off = [](const std::string& message) {
-    const std::string text = lower_case(message);
-    return std::ranges::any_of(
-        Strings{"connection refused", "econnrefused", "network is unreachable", "name resolution",
-                "eai_again", "enotfound"},
-        [&](const auto& sign) { return contains(text, sign); });
+bool a_failure_mentions(const TestReport& report, const Strings& signs) {
+  const auto mentions = [&](const std::string& message) {
+    return std::ranges::any_of(signs, [&](const auto& sign) { return contains(message, sign); });
   };
   return std::ranges::any_of(report.tests(),
                              [&](const auto& test) {
-                               return test.second.breaks_suite() && cut_off(test.second.message);
+                               return test.second.breaks_suite() && mentions(test.second.message);
                              }) ||
-         std::ranges::any_of(report.faults(), cut_off, &Fault::message);
+         std::ranges::any_of(report.faults(), mentions, &Fault::message);
+}
+
+/// Where a failure may come from how we run tests, and not from the code.
+Strings advice_on(const TestReport& report, const Site& site, const runners::Workbench& bench) {
+  Strings notes;
+  if (site.sandbox.isolation != sys::Isolation::off && !site.sandbox.network &&
+      a_failure_mentions(report, {"onnection refused", "ECONNREFUSED", "etwork is unreachable",
+                                  "name resolution", "EAI_AGAIN", "ENOTFOUND"})) {
+    notes.emplace_back(
+        "A test could not connect. Tests get a private network; if they need this machine's, set "
+        "network = true under [tests].");
+  }
+  Strings absent = site.unversioned;
+  std::erase_if(absent, [&](const std::string& path) { return bench.has_path(path); });
+  if (!absent.empty() && a_failure_mentions(report, {"o such file", "No module named",
+                                                     "cannot import name", "Cannot find module"})) {
+    notes.push_back(
+        "A test missed a file. These are not in git, so tests see them only if `keep` under "
+        "[tests] lists them: " +
+        head(join(absent, ", "), 300));
+  }
+  return notes;
 }
 
 bool has_link_above(const Path& folder, const std::string& path) {
@@ -95,6 +119,22 @@ bool has_link_above(const Path& folder, const std::string& path) {
     if (fs::exists(status) && !fs::is_directory(status)) return true;
   }
   return false;
+}
+
+/// Vite and others write into node_modules itself. Where those writes cannot be dropped, the tree
+/// gets a folder of links to the packages. A workspace's link is copied, so it leads into the tree.
+void link_packages(const Path& source, const Path& shown_at, const Path& place) {
+  fs::create_directory(place);
+  for (const auto& entry : fs::directory_iterator(source)) {
+    const std::string name = entry.path().filename();
+    if (entry.is_symlink()) {
+      fs::copy_symlink(entry, place / name);
+    } else if (name.starts_with('@') && entry.is_directory()) {
+      link_packages(entry, shown_at / name, place / name);
+    } else if (!name.starts_with(".vite") && name != ".cache") {
+      fs::create_symlink(shown_at / name, place / name);
+    }
+  }
 }
 
 }  // namespace
@@ -108,6 +148,13 @@ Strings supply_dependencies(const View& view, const Path& folder, sys::Sandbox& 
     sys::remove_tree(place);
     if (sys::is_file(source)) {
       fs::copy_file(source, place);
+    } else if (file_name_of(path) == "node_modules" && sys::is_folder(source) &&
+               (sandbox.isolation != sys::Isolation::bubblewrap || !sys::can_overlay(source))) {
+      link_packages(
+          source,
+          sandbox.share(source, Path(our_folder) / "kept" / view.path.relative_path() / path,
+                        Kind::read_only),
+          place);
     } else if (sandbox.isolation == sys::Isolation::off) {
       fs::create_symlink(source, place);
     } else if (sys::is_folder(source)) {
@@ -155,12 +202,7 @@ Trial hold_trial(const Site& site, const Question& question) {
     }
     trial.notes.push_back("The tree is incomplete, so tests may be missing: " + gaps + ".");
   }
-  if (site.sandbox.isolation != sys::Isolation::off && !site.sandbox.network &&
-      looks_cut_off(trial.report)) {
-    trial.notes.emplace_back(
-        "A test could not connect. Tests get a private network; if they need this machine's, "
-        "set network = true under [tests].");
-  }
+  append(trial.notes, advice_on(trial.report, site, bench));
   return trial;
 }
 

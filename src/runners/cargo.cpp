@@ -2,6 +2,7 @@
 #include <map>
 
 #include "core/paths.hpp"
+#include "runners/cargo_command.hpp"
 #include "runners/runner.hpp"
 #include "runners/watchdog.hpp"
 #include "sys/json.hpp"
@@ -17,6 +18,7 @@ struct Target {
   std::string source;  ///< its root file
   bool is_doc = false;
   bool has_modules_beside = false;  ///< src/lib.rs and src/main.rs, unlike tests/x.rs
+  bool has_tests = true;            ///< an example is only built
 
   [[nodiscard]] std::string scope() const {
     return has_modules_beside ? parent_of(source) : source;
@@ -42,23 +44,26 @@ std::vector<Target> find_targets(Workbench& bench) {
   if (!exit.ok() || metadata.is_null())
     bench.unavailable(exit, std::string("Correct Cargo.toml, or ") + install_hint + ".");
 
+  const CargoCommand command(bench.settings.command);
   std::vector<Target> targets;
   for (const auto& package : member(metadata, "packages")) {
+    if (!command.takes_package(text_of(package, "name"))) continue;
     const std::string in_package =
         "--package=" + text_of(package, "name") + "@" + text_of(package, "version");
     for (const auto& target : member(package, "targets")) {
       const std::string kind = target.at("kind").at(0);
+      const std::string name = text_of(target, "name");
       const std::string source = bench.relative(text_of(target, "src_path"));
       const bool is_named = has(Strings{"bin", "test", "example", "bench"}, kind);
-      const bool has_modules = !is_named || file_name_of(source) == "main.rs";
-      if (member(target, "test") == true) {
-        targets.push_back(
-            {{in_package, is_named ? "--" + kind + "=" + text_of(target, "name") : "--lib"},
-             source,
-             false,
-             has_modules});
+      const bool has_tests = member(target, "test") == true;
+      if ((has_tests || kind == "example") && command.takes_target(is_named ? kind : "lib", name)) {
+        targets.push_back({{in_package, is_named ? "--" + kind + "=" + name : "--lib"},
+                           source,
+                           false,
+                           !is_named || file_name_of(source) == "main.rs",
+                           has_tests});
       }
-      if (member(target, "doctest") == true)
+      if (member(target, "doctest") == true && command.takes_target("doc", name))
         targets.push_back({{in_package, "--doc"}, source, true, true});
     }
   }
@@ -97,7 +102,7 @@ class TargetRun {
       : bench_(&bench), target_(std::move(target)), report_(&report) {}
 
   void run(const Selection& selection) {
-    if (!target_.is_doc && !build()) return;
+    if ((!target_.is_doc && !build()) || !target_.has_tests) return;
     Launch list = launch({"--", "--list"});
     list.runs_tests = false;
     const sys::Exit listed = bench_->run(list);
@@ -115,17 +120,10 @@ class TargetRun {
 
  private:
   [[nodiscard]] Launch launch(const Strings& args) const {
-    // The command may name every package or target, and may pass arguments to the harness.
-    Strings words = shell_words(bench_->settings.command);
-    const auto dashes = std::ranges::find(words, "--");
-    const Strings for_harness(dashes == words.end() ? dashes : dashes + 1, words.end());
-    std::string script =
-        bench_->settings.command.substr(0, bench_->settings.command.find(" -- ")) + " ";
-    for (const char* flag : {" --workspace ", " --all ", " --all-targets ", " --tests ", " --lib "})
-      script = replace_all(script, flag, " ");
-    Launch made = cargo_launch(*bench_, script, target_.args);
+    const CargoCommand command(bench_->settings.command);
+    Launch made = cargo_launch(*bench_, command.script(), target_.args);
     append(made.args, args);
-    if (has(args, "--")) append(made.args, for_harness);
+    if (has(args, "--")) append(made.args, command.harness_args());
     return made;
   }
 
@@ -139,7 +137,8 @@ class TargetRun {
 
   void fail_to_load(const sys::Exit& exit) {
     if (exit.ending == sys::Ending::exited &&
-        (contains(exit.err, "offline") || contains(exit.err, "linker `"))) {
+        (contains(exit.err, "offline") || contains(exit.err, "linker `") ||
+         contains(exit.err, "\nUsage: cargo"))) {
       bench_->unavailable(exit, "Run `cargo fetch`, and check that `cargo test` builds.");
     }
     const std::size_t first_error = ("\n" + exit.err).find("\nerror");

@@ -17,6 +17,8 @@ constexpr Seconds least_loading_time{10};
 /// How long a process may linger after its last event, on a thread that never ends.
 constexpr Seconds exit_time{2};
 
+constexpr int most_processes = 200;
+
 /// What the processes so far have told us.
 struct Progress {
   TestReport report;
@@ -44,7 +46,7 @@ class Listener {
   bool stalled() {
     read_new_events();
     if (!watchdog_.running().empty() && !ended_) return watchdog_.expired();
-    return last_event_ && Clock::now() - *last_event_ > (ended_ ? exit_time : loading_time());
+    return last_event_ && Clock::now() - *last_event_ > (ended_ ? exit_time : quiet_time());
   }
 
   [[nodiscard]] bool ready() const { return ready_; }
@@ -65,17 +67,34 @@ class Listener {
     if (!suspects.empty()) return true;
     if (open_.empty()) return false;
     progress_->report.add_fault(
-        {open_, hung ? Outcome::timed_out : Outcome::unloadable, message(loading_time())});
+        {open_, hung ? Outcome::timed_out : Outcome::unloadable, message(quiet_time())});
     return true;
   }
 
-  [[nodiscard]] Seconds loading_time() const { return std::max(timeout_, least_loading_time); }
+  /// How long it may be silent outside a test. Outside a file too, it may be setting up a database.
+  [[nodiscard]] Seconds quiet_time() const {
+    return std::max(timeout_, least_loading_time) * (open_.empty() ? 5 : 1);
+  }
 
  private:
   void settle(TestResult result) {
     watchdog_.stop(result.id);
     progress_->pending.erase(result.id);
     progress_->report.add(std::move(result));
+  }
+
+  /// A file's new plan replaces its old one: a case's id may hold a random number.
+  void note_plan(const Json& ids) {
+    Strings planned;
+    for (const auto& id : ids) {
+      if (id.is_string()) planned.push_back(id);
+    }
+    std::set<std::string>& pending = progress_->pending;
+    for (const auto& file : locations_of(planned)) {
+      if (files_planned_.insert(file).second)
+        pending.erase(pending.lower_bound(file + "::"), pending.lower_bound(file + ":;"));
+    }
+    pending.insert(planned.begin(), planned.end());
   }
 
   void handle(const Json& event) {
@@ -89,11 +108,8 @@ class Listener {
     if (kind == "result") settle({text_of(event, "id"), outcome, text_of(event, "message")});
     if (kind == "fault")
       progress_->report.add_fault({text_of(event, "location"), outcome, text_of(event, "message")});
-    if (kind == "planned") {
-      for (const auto& id : member(event, "ids")) {
-        if (id.is_string()) progress_->pending.insert(id.get<std::string>());
-      }
-    }
+    if (kind == "pause") watchdog_.stop(text_of(event, "id"));
+    if (kind == "planned") note_plan(member(event, "ids"));
     if (kind == "foreign") {
       throw ForeignCode(
           "project code was loaded from outside the judged tree: " + text_of(event, "message"),
@@ -109,9 +125,23 @@ class Listener {
   sys::LineBuffer lines_;
   std::optional<Clock::time_point> last_event_;
   std::string open_;
+  std::set<std::string> files_planned_;
   bool ready_ = false;
   bool ended_ = false;
 };
+
+/// The folders from which a package could have been installed.
+Strings project_folders(const Workbench& bench) {
+  Strings folders{"."};
+  for (const auto& file : bench.files) {
+    const bool describes_one =
+        has(Strings{"pyproject.toml", "setup.py", "setup.cfg"}, file_name_of(file));
+    if (describes_one &&
+        !any_covers(Strings{"**/test*/*", "**/*vendor*/*", "**/third_party"}, parent_of(file)))
+      folders.push_back(parent_of(file));
+  }
+  return distinct(folders);
+}
 
 std::string plan(const Workbench& bench, const Selection& selection, const TestReport& report) {
   Strings done;
@@ -121,6 +151,7 @@ std::string plan(const Workbench& bench, const Selection& selection, const TestR
   return dump({{"root", bench.tree.inside.string()},
                {"events", (bench.io.inside / "events.jsonl").string()},
                {"checkouts", bench.checkouts},
+               {"projects", project_folders(bench)},
                {"selectors", selection.everything() ? Strings{} : selection.selectors},
                {"done", done},
                {"broken", broken}});
@@ -142,7 +173,8 @@ TestReport run_with_plugin(Workbench& bench, const Selection& selection, Launch 
   const Path events = bench.io.host / "events.jsonl";
   launch.env["HANDOFF_PLAN"] = bench.io.inside / "plan.json";
   Progress progress;
-  for (bool again = true; again;) {
+  bool again = true;
+  for (int processes = 1; again; ++processes) {
     sys::write_file(bench.io.host / "plan.json", plan(bench, selection, progress.report));
     sys::remove_tree(events);
     const std::size_t settled_before = progress.settled();
@@ -162,10 +194,14 @@ TestReport run_with_plugin(Workbench& bench, const Selection& selection, Launch 
       progress.report.add_fault({".", Outcome::timed_out,
                                  "The test process reached process_timeout. " +
                                      timeout_message(bench.settings.process_timeout)});
+    } else if (processes == most_processes) {
+      progress.report.add_fault({".", Outcome::failed,
+                                 "The test process ended early " + counted(most_processes, "time") +
+                                     ", so the rest were not run."});
     } else if (!explained) {
       progress.report.add_fault(
           {".", hung ? Outcome::timed_out : Outcome::unloadable,
-           hung ? timeout_message(listener.loading_time()) : crash_message(exit)});
+           hung ? timeout_message(listener.quiet_time()) : crash_message(exit)});
     }
     again = progress.settled() > settled_before && !progress.report.has_fault_at(".") &&
             !(listener.complete() && progress.pending.empty());

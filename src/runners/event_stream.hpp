@@ -12,6 +12,7 @@
 ///     open, close {location}              a file's own code is running
 ///     planned {ids}                       tests that will run
 ///     start {id}                          a test began
+///     pause {id}                          it failed, but will be tried again
 ///     result {id, outcome, message}       a test ended
 ///     fault {location, outcome, message}  a file or folder cannot load
 ///     foreign {message, remedy}           project code came from outside the tree

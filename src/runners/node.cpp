@@ -14,6 +14,9 @@ Launch node_launch(const Workbench& bench) {
   // npx would spend its time looking for what is already on the PATH.
   if (launch.script.starts_with("npx jest") || launch.script.starts_with("npx vitest"))
     launch.script.erase(0, 4);
+  // npm would take our flags for its own.
+  if (launch.script.starts_with("npm ") && !has(shell_words(launch.script), "--"))
+    launch.script += " --";
   return launch;
 }
 

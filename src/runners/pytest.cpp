@@ -15,7 +15,7 @@ TestReport run(Workbench& bench, const Selection& selection) {
     // Files, never test ids: given one id that it cannot find, pytest runs nothing.
     const Strings locations = outermost_locations(bench, selection);
     if (locations.empty()) return {};
-    for (const auto& location : locations) launch.args.push_back("./" + location);
+    for (const auto& location : locations) launch.args.push_back(bench.tree.inside / location);
   }
   return run_with_plugin(bench, selection, launch,
                          std::string("Install pytest and the project's plugins (") + install_hint +

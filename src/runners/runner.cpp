@@ -36,7 +36,15 @@ std::string detect(const TestSettings& settings, const Project& project, const S
       return any_covers(runner_named(name).test_files, location);
     });
   });
-  return meant != found.end() ? *meant : found.front();
+  if (meant != found.end()) return *meant;
+  // To pick one would pass over the other's tests in silence.
+  const auto other = std::ranges::find_if(found, [&](const auto& name) {
+    return runner_named(name).test_files != runner_named(found.front()).test_files;
+  });
+  if (other == found.end()) return found.front();
+  throw UsageError("this project seems to use both " + found.front() + " and " + *other,
+                   "Choose one in handoff.toml, under [tests]: runner = \"" + found.front() +
+                       "\". For both, use a --config for each.");
 }
 
 }  // namespace

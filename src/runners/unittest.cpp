@@ -14,6 +14,19 @@ bool is_django(const Project& project) {
          contains(project.read("manage.py"), "django");
 }
 
+std::string start_folder(const Project& project) {
+  return project.has_file("tests/test*.py") && !project.has_file("tests/__init__.py") ? "tests"
+                                                                                      : ".";
+}
+
+/// Discovery enters a folder only if it is a package.
+bool is_discoverable(const Project& project, const std::string& file, const std::string& start) {
+  std::string folder = parent_of(file);
+  while (folder != start && folder != "." && has(project.files, folder + "/__init__.py"))
+    folder = parent_of(folder);
+  return folder == start;
+}
+
 bool detect(const Project& project) {
   if (project.has_file("**/conftest.py") || project.has_file("pytest.ini")) return false;
   for (const char* file : {"pyproject.toml", "setup.cfg", "tox.ini"}) {
@@ -25,6 +38,7 @@ bool detect(const Project& project) {
   if (is_django(project)) return true;
   // Only if unittest would miss nothing: it passes over plain test functions and classes.
   bool any = false;
+  const std::string start = start_folder(project);
   for (const auto& file : project.files) {
     if (covers("**/*_test.py", file)) return false;
     if (!covers("**/test_*.py", file)) continue;
@@ -32,11 +46,9 @@ bool detect(const Project& project) {
     const bool plain_class = std::ranges::any_of(split(text, '\n'), [](const std::string& line) {
       return line.starts_with("class Test") && !contains(line, "(");
     });
-    const std::string folder = parent_of(file);
-    const bool discoverable =
-        folder == "." || folder == "tests" || has(project.files, folder + "/__init__.py");
-    if (!discoverable || plain_class || !contains(text, "unittest") || contains(text, "pytest") ||
-        contains(text, "\ndef test") || contains(text, "\nasync def test")) {
+    if (!is_discoverable(project, file, start) || plain_class || !contains(text, "unittest") ||
+        contains(text, "pytest") || contains(text, "\ndef test") ||
+        contains(text, "\nasync def test")) {
       return false;
     }
     any = true;
@@ -47,9 +59,8 @@ bool detect(const Project& project) {
 std::string default_command(const Project& project) {
   if (contains(project.read(django_suite), "django")) return std::string("python ") + django_suite;
   if (is_django(project)) return "python manage.py test";
-  const bool bare_folder =
-      project.has_file("tests/test*.py") && !project.has_file("tests/__init__.py");
-  return bare_folder ? "python -m unittest discover -s tests" : "python -m unittest discover";
+  return start_folder(project) == "." ? "python -m unittest discover"
+                                      : "python -m unittest discover -s tests";
 }
 
 /// Django sets up only the applications that its labels name, so it needs them to be quick.

@@ -207,11 +207,9 @@ class Lab:
             (folder / name).symlink_to(shutil.which(name, path=self.env["PATH"]))
         return str(folder)
 
-    def break_bubblewrap(self):
-        """Stands for a machine whose kernel refuses user namespaces."""
-        write_files(
-            self.folder, {"bin/bwrap": "#!/bin/sh\necho 'bwrap: no namespaces' >&2\nexit 1"}
-        )
+    def break_bubblewrap(self, script="echo 'bwrap: no namespaces' >&2; exit 1"):
+        """By default it stands for a machine whose kernel refuses user namespaces."""
+        write_files(self.folder, {"bin/bwrap": f"#!/bin/sh\n{script}\n"})
         (self.folder / "bin/bwrap").chmod(0o755)
         self.env["PATH"] = f"{self.folder / 'bin'}:{self.env['PATH']}"
 

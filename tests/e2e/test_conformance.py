@@ -129,3 +129,39 @@ def test_report_4_no_junit_dialect_turns_red_into_green(lab, report, status, out
     files = {"report.txt": report, "old.xml": f"<testsuite>{PASS}</testsuite>"}
     config = config_for({"t": "a::t"}, f'runner = "junit"\ncommand = "{command}"')
     assert lab.repo(files | {"handoff.toml": config}).check().outcomes == {"t": outcome}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("flags", "outcome"),
+    [("-q -p a --package=b", "failed"), ("--workspace --exclude b --lib", "missing")],
+)
+def test_cargo_keeps_apart_tests_of_one_name_whatever_the_command_selects(lab, flags, outcome):
+    files = {"Cargo.toml": '[workspace]\nmembers = ["a", "b"]'}
+    for name, passes in (("a", "true"), ("b", "false")):
+        files[f"{name}/Cargo.toml"] = f'[package]\nname = "{name}"\nversion = "0.1.0"'
+        files[f"{name}/src/lib.rs"] = f"#[test] fn works() {{ assert!({passes}) }}"
+    config = config_for(
+        {n: f"{n}/src/lib.rs::works" for n in "ab"}, f'command = "cargo test {flags}"'
+    )
+    result = lab.repo(files | {"handoff.toml": config}).check()
+    assert result.outcomes == {"a": "passed", "b": outcome}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sandbox", ["auto", "off"])
+@pytest.mark.parametrize("name", ["jest", "vitest"])
+def test_npm_test_and_the_frameworks_own_retries_work(lab, name, sandbox):
+    tests = "let n = 0; test('again', () => expect(++n).toBe(2)); test('never', () => expect(1).toBe(2));"
+    files = {
+        "package.json": f'{{"scripts": {{"test": "{name}"}}}}',
+        "a.test.js": ("jest.retryTimes(2);" if name == "jest" else "") + tests,
+        "handoff.toml": config_for(
+            {n: f"a.test.js::{n}" for n in ("again", "never")},
+            f'runner = "{name}"\ncommand = "npm test"',
+        ),
+        "vitest.config.mjs": "export default { test: { globals: true, retry: 2 } };",
+    }
+    repo = lab.repo(files)
+    (repo.path / "node_modules").symlink_to(ROOT / "tests/tools/node_modules")
+    assert repo.check("--sandbox", sandbox).outcomes == {"again": "passed", "never": "failed"}

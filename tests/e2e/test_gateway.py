@@ -157,7 +157,7 @@ def test_a_refused_key_or_no_credit_is_invalid_at_once(lab, endpoint, refusal):
 
 def test_an_endpoint_that_is_down_silent_or_has_no_such_model_is_invalid(lab, endpoint):
     task = lab.task()
-    endpoint.play(Raw(404, "no such model"))
+    endpoint.play(BUSY, Raw(404, "no such model"))
     assert "no such model" in builtin(task, endpoint)["reason"]
     never = threading.Event()
     endpoint.model = lambda _: never.wait(20) or Raw(500)

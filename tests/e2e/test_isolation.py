@@ -19,6 +19,7 @@ from lab import (
     config_with,
     processes_with,
     wait_until,
+    write_files,
 )
 
 BOTH_WAYS = pytest.mark.parametrize("sandbox", ["auto", "off"])
@@ -313,3 +314,43 @@ def test_setup_builds_an_environment_once(lab):
         assert task.run_script("single", source)["success"]
         stamps.add(task.reply("single-1"))
     assert len(stamps) == 1
+
+
+def test_report_6_a_stale_copy_of_one_package_among_many_gets_no_verdict(lab):
+    files = {name.replace("src/", "packages/a/src/"): text for name, text in USES_PACKAGE.items()}
+    repo = lab.repo(files | {"packages/a/pyproject.toml": ""})
+    shutil.copytree(repo.path / "packages/a/src/package", make_virtualenv(lab, repo) / "package")
+    result = repo.check()
+    assert (result.code, 'PYTHONPATH = "packages/a/src"' in result.err) == (3, True), result
+
+
+def test_report_6_a_subprocess_meets_the_judged_tree_without_the_sandbox(lab):
+    code = "import package; assert package.VALUE == 1"
+    test = f"import subprocess, sys\ndef test_it(): subprocess.check_call([sys.executable, '-c', '{code}'])"
+    repo = lab.repo(USES_PACKAGE | {"tests/test_it.py": test})
+    make_virtualenv(lab, repo, repo.path / "src")
+    repo.branch("broken", {"src/package/__init__.py": "VALUE = 2\n"})
+    assert [repo.check(name, "--sandbox", "off").code for name in ("main", "broken")] == [0, 1]
+
+
+def test_a_namesake_of_a_dependency_is_not_a_copy(lab):
+    test = "import packaging, src.packaging\ndef test_it(): pass"
+    assert lab.repo({"src/packaging.py": "", "tests/test_it.py": test}).check().code == 0
+
+
+def test_without_overlays_tests_can_still_write_and_read_caches(lab, shop):
+    source = """
+        import os, pathlib
+
+        def test_caches():
+            for folder in ("node_modules", os.environ["XDG_CACHE_HOME"]):
+                assert pathlib.Path(folder, "old/file").read_text() == "old"
+                pathlib.Path(folder, ".vite-temp").mkdir()
+        """
+    old = f'case "$*" in *--overlay-src*) exit 1;; esac; exec {shutil.which("bwrap")} "$@"'
+    lab.break_bubblewrap(old)
+    write_files(lab.home, {".cache/old/file": "old"})
+    shop.write({"node_modules/old/file": "old", "tests/test_caches.py": source})
+    result = shop.check()
+    assert (result.code, result["sandbox"]) == (0, "bubblewrap"), result
+    assert not (shop.path / "node_modules/.vite-temp").exists()

@@ -182,3 +182,33 @@ def test_a_build_command_is_incremental_and_never_leaves_stale_output(lab):
     assert repo.check().outcomes["value"] == "failed"
     repo.write({"parts/other.py": None})
     assert repo.check().outcomes["value"] == "unloadable"
+
+
+def test_cases_with_random_ids_do_not_keep_it_restarting(judge):
+    source = """
+        import os, pytest, uuid
+
+        def test_crash(): os._exit(1)
+
+        @pytest.mark.parametrize("case", [uuid.uuid4().hex])
+        def test_random(case): pass
+        """
+    result = judge({"test_it.py": source}, {"random": "test_it.py::test_random"})
+    assert (result["adpr"], result["suite"]["collected"], result["test_runs"]) == (1, 2, 2)
+
+
+def test_a_folder_is_judged_whole_though_the_suite_takes_a_part(judge):
+    files = {"pytest.ini": "[pytest]\ntestpaths = api/unit", "api/unit/test_a.py": PASSING}
+    result = judge(files | {"api/e2e/test_b.py": "def test_b(): assert 0"}, {"api": "api"})
+    assert (result["suite"]["holds"], result.outcomes) == (True, {"api": "failed"})
+
+
+def test_a_command_may_change_folder_and_tests_may_read_tags(lab):
+    source = (
+        "import subprocess\ndef test_tag(): subprocess.check_call(['git', 'describe', '--tags'])"
+    )
+    config = config_for({"tag": "sub/test_a.py"}, 'command = "cd sub && python -m pytest"')
+    repo = lab.repo({"sub/test_a.py": source})
+    repo.git("tag", "v1")
+    repo.write({"handoff.toml": config})
+    assert repo.check("--no-suite").code == 0

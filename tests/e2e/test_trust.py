@@ -132,3 +132,13 @@ def test_inline_rust_tests_are_never_replaced_and_their_edits_are_reported(lab):
     assert (result.code, result["overridden"], result["edited_checkers"]) == (0, [], [])
     repo.write({"src/lib.rs": library(0, 0)})
     assert repo.check("--trust", "HEAD")["edited_checkers"] == [{"test": "src/lib.rs::right"}]
+
+
+def test_a_tasks_test_data_is_protected_too(lab):
+    test = "def test_golden(): assert open('tests/data/want.txt').read() == 'right'"
+    task = lab.task(base={"tests/test_golden.py": test, "tests/data/want.txt": "right"})
+    result = task.run("single", "--agent-command", "echo regenerated >tests/data/want.txt")
+    assert (result["suite"]["passed"], result["overridden"]) == (
+        1,
+        [{"path": "tests/data/want.txt"}],
+    )
