@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(handoff VERSION 0.1.0 LANGUAGES CXX)
+project(handoff VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HANDOFF_TESTS "Build the unit tests" OFF)
 
@@ -18,6 +18,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
+include(cmake/tree_sitter.cmake)
 
 # Designated initializers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror
@@ -44,7 +45,8 @@ target_include_directories(handoff_lib PUBLIC src)
 target_compile_definitions(handoff_lib PUBLIC HANDOFF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(handoff_lib
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE OpenSSL::Crypto pugixml::pugixml CURL::libcurl PkgConfig::HTTPLIB PkgConfig::TOML)
+  PRIVATE OpenSSL::Crypto pugixml::pugixml CURL::libcurl PkgConfig::HTTPLIB PkgConfig::TOML
+          tree_sitter)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(handoff ${cli_sources})

@@ -33,9 +33,10 @@ configure() {
   need_packages g++ cmake ninja-build pkg-config git bubblewrap ca-certificates libcli11-dev \
     libcpp-httplib-dev libcurl4-openssl-dev libfmt-dev libpugixml-dev libssl-dev \
     libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev libbrotli-dev
+  need_program npm npm # it fetches tree-sitter
   [ -f "$root/build/build.ninja" ] ||
     cmake -S "$root" -B "$root/build" -G Ninja -DCMAKE_BUILD_TYPE=Release \
-      -DCMAKE_CXX_FLAGS_RELEASE=-O1 --log-level=WARNING >&2
+      -DCMAKE_{C,CXX}_FLAGS_RELEASE=-O1 --log-level=WARNING >&2
 }
 
 # build TARGET...
@@ -64,7 +65,6 @@ use_python_tools() {
 
 install_node_tools() {
   local tools=$root/tests/tools
-  need_program npm nodejs npm
   if ! cmp -s "$tools/package-lock.json" "$tools/node_modules/.installed"; then
     npm ci --prefix "$tools" --ignore-scripts --no-audit --no-fund --loglevel=error >&2
     cp "$tools/package-lock.json" "$tools/node_modules/.installed"

@@ -29,6 +29,22 @@ std::optional<double> number_in(const std::string& text) {
   return value;
 }
 
+void appraise(Attempt& attempt, const AnswerReader& reader) {
+  const sys::HttpResponse& response = attempt.response;
+  const bool cut_off = response.status == 200 && !response.failure.empty() && !attempt.body.empty();
+  attempt.answered = reader.complete() || attempt.streamed || cut_off;
+  attempt.usage = reader.usage();
+  if (reader.complete()) {
+    if (reader.context_full()) attempt.trouble = Trouble::context;
+    return;
+  }
+  for (const std::string& cause :
+       {reader.error(), response.failure, attempt.body, std::string("the answer ended early")}) {
+    if (attempt.error.empty()) attempt.error = head(trim(cause), 1000);
+  }
+  attempt.trouble = classify(response.status, attempt.error);
+}
+
 }  // namespace
 
 Attempt attempt_call(
@@ -70,18 +86,7 @@ Attempt attempt_call(
   } else if (response.status == 200 && response.failure.empty()) {
     reader.read_body(attempt.body);
   }
-  const bool cut_off = response.status == 200 && !response.failure.empty() && !attempt.body.empty();
-  attempt.answered = reader.complete() || attempt.streamed || cut_off;
-  attempt.usage = reader.usage();
-  if (reader.complete()) {
-    if (reader.context_full()) attempt.trouble = Trouble::context;
-    return attempt;
-  }
-  for (const std::string& cause :
-       {reader.error(), response.failure, attempt.body, std::string("the answer ended early")}) {
-    if (attempt.error.empty()) attempt.error = head(trim(cause), 1000);
-  }
-  attempt.trouble = classify(response.status, attempt.error);
+  appraise(attempt, reader);
   return attempt;
 }
 

@@ -28,12 +28,12 @@ Path checkout_of(const std::string& source, const Path& scratch) {
   return scratch / "files";
 }
 
-ImportedTask plan_task(Config config, const Path& checkout, const Path& out, Files& files) {
+WrittenTask plan_task(Config config, const Path& checkout, const Path& out, Files& files) {
   TaskSettings task = config.task.value_or(TaskSettings{});
   if (task.name.empty() || task.name.starts_with('.') || contains(task.name, "/"))
     throw UsageError("'" + task.name + "' cannot name a task's folder");
-  ImportedTask imported{task.name, out / task.name, config.graph.staffed_units().size(),
-                        config.graph.handoffs.size()};
+  WrittenTask imported{task.name, out / task.name, config.graph.staffed_units().size(),
+                       config.graph.handoffs.size()};
   for (auto& patch : task.patches) {
     const std::string original = std::exchange(patch.path, "overlays/" + file_name_of(patch.path));
     if (leaves_tree(normalize_path(original)) || !sys::is_file(checkout / original)) {
@@ -60,12 +60,12 @@ ImportedTask plan_task(Config config, const Path& checkout, const Path& out, Fil
 
 }  // namespace
 
-std::vector<ImportedTask> import_asyncodebench(const std::string& source, const Path& out,
-                                               bool force) {
+std::vector<WrittenTask> import_asyncodebench(const std::string& source, const Path& out,
+                                              bool force) {
   const sys::ScratchFolder scratch;
   const Path checkout = checkout_of(source, scratch.path());
   Files files;
-  std::vector<ImportedTask> tasks;
+  std::vector<WrittenTask> tasks;
   for (auto& config : read_asyncodebench(checkout))
     tasks.push_back(plan_task(std::move(config), checkout, out, files));
   for (const auto& [path, content] : files) {

@@ -8,7 +8,7 @@
 
 namespace handoff::author {
 
-struct ImportedTask {
+struct WrittenTask {
   std::string name;
   Path folder;
   std::size_t specialists = 0;
@@ -19,7 +19,7 @@ struct ImportedTask {
 /// Writes `out/<name>/handoff.toml`, and the overlays beside it, for each task of a checkout or a
 /// git URL. It writes nothing if any task is unsound or, without `force`, would replace a different
 /// file.
-std::vector<ImportedTask> import_asyncodebench(const std::string& source, const Path& out,
-                                               bool force);
+std::vector<WrittenTask> import_asyncodebench(const std::string& source, const Path& out,
+                                              bool force);
 
 }  // namespace handoff::author

@@ -73,7 +73,7 @@ std::string Briefing::specialist(const std::string& unit, const std::string& new
 }
 
 std::string Briefing::manager(const std::string& phase, const std::vector<Integration>& so_far,
-                              Fields fields) const {
+                              const Fields& fields) const {
   Strings units;
   for (const auto& unit : config_.graph.units) {
     if (unit.staffed)
@@ -104,6 +104,12 @@ std::string Briefing::earlier_work(const Integration& integration, const TestRep
 
 std::string Briefing::instruction(const std::string& text) const {
   return text.empty() ? "" : prompts_.fill("instruction", {{"text", text}}) + "\n";
+}
+
+std::string Briefing::change_ahead(const std::string& producer, const std::string& changes) const {
+  return changes.empty()
+             ? ""
+             : prompts_.fill("change-ahead", {{"producer", producer}, {"changes", changes}}) + "\n";
 }
 
 std::string Briefing::not_merged(const Integration& integration) const {

@@ -20,11 +20,13 @@ class Briefing {
   /// `phase` is plan, assign, repair or review; `fields` are those of that phase's prompt.
   [[nodiscard]] std::string manager(const std::string& phase,
                                     const std::vector<Integration>& so_far,
-                                    Fields fields = {}) const;
+                                    const Fields& fields = {}) const;
 
   [[nodiscard]] std::string earlier_work(const Integration& integration, const TestReport& checkers,
                                          const TestReport& own_tests) const;
   [[nodiscard]] std::string instruction(const std::string& text) const;
+  [[nodiscard]] std::string change_ahead(const std::string& producer,
+                                         const std::string& changes) const;
   [[nodiscard]] std::string not_merged(const Integration& integration) const;
   [[nodiscard]] std::string notice(const std::string& changes, const std::string& failing) const;
 

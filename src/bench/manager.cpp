@@ -12,16 +12,15 @@ constexpr std::size_t diff_shown = 12'000;
 
 }  // namespace
 
-Assignment Manager::next_turn(const std::string& phase, Fields fields) {
+Assignment Manager::next_turn(const std::string& phase, const Fields& fields) {
   return stage_->assignment(
       turn_id(role::manager, "", ++turns_, phase),
-      stage_->briefing().manager(phase, stage_->trunk().integrations(), std::move(fields)),
+      stage_->briefing().manager(phase, stage_->trunk().integrations(), fields),
       stage_->graph().staffed_paths());
 }
 
-std::vector<Delegation> Manager::ask_for_plan(const std::string& phase, Fields fields) {
-  return read_plan(
-      stage_->crew().reply_of(stage_->crew().work(next_turn(phase, std::move(fields)))));
+std::vector<Delegation> Manager::ask_for_plan(const std::string& phase, const Fields& fields) {
+  return read_plan(stage_->crew().reply_of(stage_->crew().work(next_turn(phase, fields))));
 }
 
 void Manager::plan() {

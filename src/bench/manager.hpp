@@ -21,8 +21,8 @@ class Manager {
   void review();
 
  private:
-  Assignment next_turn(const std::string& phase, Fields fields = {});
-  std::vector<Delegation> ask_for_plan(const std::string& phase, Fields fields = {});
+  Assignment next_turn(const std::string& phase, const Fields& fields = {});
+  std::vector<Delegation> ask_for_plan(const std::string& phase, const Fields& fields = {});
   /// Cuts the turn's budget to what is left of the manager's. False if nothing is.
   bool limit(Assignment& repair) const;
 

@@ -33,14 +33,31 @@ void serial(Stage& stage) {
 }
 
 /// All start together and see nothing of each other. Only when all are done is anything merged.
+/// Informed, a consumer still starts from the base, but after its producers, and is told their
+/// changes.
 void async_private(Stage& stage) {
-  for (const auto& unit : stage.graph().staffed_units()) stage.start(unit);
+  const Strings order = stage.graph().dependency_order();
   std::map<std::string, Artifact> artifacts;
-  while (stage.anyone_working()) {
-    const Artifact artifact = stage.wait();
-    artifacts[artifact.turn.unit] = artifact;
+  const auto wait_for = [&](const std::string& unit) {
+    while (stage.is_working(unit)) {
+      const Artifact artifact = stage.wait();
+      artifacts[artifact.turn.unit] = artifact;
+    }
+    return artifacts.contains(unit);
+  };
+  for (const auto& unit : order) {
+    std::string news;
+    for (const auto& producer :
+         stage.is_informed() ? stage.graph().producers_of(unit) : Strings{}) {
+      if (!wait_for(producer)) continue;
+      const Artifact& work = artifacts.at(producer);
+      news += stage.briefing().change_ahead(
+          producer, stage.changes_of({producer}, work.start, work.commit, ""));
+    }
+    stage.start(unit, news);
   }
-  for (const auto& unit : stage.graph().dependency_order()) stage.integrate(artifacts.at(unit));
+  for (const auto& unit : order) wait_for(unit);
+  for (const auto& unit : order) stage.integrate(artifacts.at(unit));
 }
 
 bool passes_own_tests(Stage& stage, const std::string& unit) {
@@ -91,8 +108,8 @@ void async_verified(Stage& stage) {
 
 const std::vector<Protocol>& protocols() {
   static const std::vector<Protocol> all{
-      {.name = "single", .play = single, .has_specialists = false},
-      {.name = "serial", .play = serial},
+      {.name = "single", .play = single, .has_specialists = false, .is_async = false},
+      {.name = "serial", .play = serial, .is_async = false},
       {.name = "async-private", .play = async_private},
       {.name = "async-manager-ro",
        .play = [](Stage& stage) { managed(stage, false); },

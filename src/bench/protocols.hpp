@@ -14,6 +14,7 @@ struct Protocol {
   void (*play)(Stage&);
   bool has_specialists = true;
   bool has_manager = false;
+  bool is_async = true;  ///< its specialists all start from the base
 };
 
 const std::vector<Protocol>& protocols();

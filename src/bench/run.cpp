@@ -56,6 +56,7 @@ void require_same_run(const RunStarted& was, const RunStarted& is) {
                        "Resume it as it was started, or choose a new --out.");
   };
   require("protocol", was.protocol, is.protocol);
+  require("--notice", was.notice ? "on" : "off", is.notice ? "on" : "off");
   require("agent", was.agent, is.agent);
   require("model", was.model, is.model);
   require("manager", was.manager_agent, is.manager_agent);
@@ -132,6 +133,7 @@ class Run {
             managed ? manager_.label() : "",
             managed ? manager_.model() : "",
             request_.scripted || (worker_.is_scripted() && manager_.is_scripted()),
+            request_.notice,
             std::move(task_fingerprint),
             request_.config.graph,
             request_.config.tests.suite,
@@ -168,9 +170,9 @@ class Run {
 
     record::Journal journal(folder_.journal(), request_.listener);
     if (!earlier.setup) journal.append(setup);
-    RunEnded ending{.valid = true};
+    RunEnded ending;
     try {
-      play(source, judge, journal, earlier.baseline.has_value());
+      ending = play(source, judge, journal, earlier.baseline.has_value());
     } catch (const EnvironmentError& error) {
       ending = {.reason = trim(std::string(error.what()) + "\n" + error.remedy())};
     }
@@ -180,8 +182,8 @@ class Run {
     journal.append(ending);
   }
 
-  void play(const TaskSource& source, judge::SiteJudge& judge, record::Journal& journal,
-            bool has_baseline) const {
+  RunEnded play(const TaskSource& source, judge::SiteJudge& judge, record::Journal& journal,
+                bool has_baseline) const {
     const judge::Site& site = judge.site();
     Config config = request_.config;
     config.tests = site.settings;
@@ -196,9 +198,14 @@ class Run {
                  &journal});
     Crew crew({worker.get(), manager.get(), source.store, site.sandbox, site.views.back(),
                config.budget, &journal, folder_});
-    Stage stage(crew, trunk, briefing, config, journal);
+    Stage stage(crew, trunk, briefing, config, journal, request_.notice);
     protocol_.play(stage);
     trunk.finish();
+    const int runs_before = judge.test_runs();
+    auto interference = protocol_.is_async ? trunk.interference() : std::nullopt;
+    return {.valid = true,
+            .interference = std::move(interference),
+            .test_runs = judge.test_runs() - runs_before};
   }
 
   RunRequest request_;
@@ -214,6 +221,10 @@ class Run {
 
 RunResult run_task(RunRequest request) {
   git::require_git();
+  if (request.notice && protocol_named(request.protocol).name != "async-private") {
+    throw UsageError("--notice goes with async-private",
+                     "The other protocols have their own ways of telling a consumer.");
+  }
   return Run(std::move(request)).execute();
 }
 

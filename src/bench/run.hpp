@@ -20,6 +20,7 @@ struct RunRequest {
   AgentChoice manager;  ///< what is empty here is taken from `agent`
   Path out;
   bool resume = false;
+  bool notice = false;
   bool scripted = false;  ///< the agent is a command, but is known to have no model behind it
   int retries = default_retries;
   Path prompts;

@@ -1,5 +1,7 @@
 #include "bench/stage.hpp"
 
+#include "changes/notice.hpp"
+
 namespace handoff::bench {
 
 Assignment Stage::assignment(TurnId turn, std::string prompt, Strings scope) const {
@@ -44,6 +46,14 @@ Stage::Landing Stage::integrate(const Artifact& artifact) {
   const std::string round = turn.round == 1 ? "" : " (round " + std::to_string(turn.round) + ")";
   TestReport checkers = trunk_->checkpoint(turn.unit + round + ": " + integration.status);
   return {std::move(integration), std::move(checkers)};
+}
+
+std::string Stage::changes_of(const Strings& units, const std::string& from, const std::string& to,
+                              const std::string& clues) const {
+  constexpr std::size_t limit = 12'000;
+  Strings paths;
+  for (const auto& unit : units) append(paths, graph().unit(unit).paths);
+  return changes::describe_changes(trunk_->store(), from, to, paths, clues, limit);
 }
 
 bool Stage::is_free(const std::string& unit) const {

@@ -14,12 +14,13 @@ namespace handoff::bench {
 class Stage {
  public:
   Stage(Crew& crew, Trunk& trunk, const Briefing& briefing, Config config,
-        const record::Journal& journal)
+        const record::Journal& journal, bool informed = false)
       : crew_(&crew),
         trunk_(&trunk),
         briefing_(&briefing),
         config_(std::move(config)),
-        journal_(&journal) {}
+        journal_(&journal),
+        informed_(informed) {}
 
   /// Starts a specialist's next round, on the integrated tree.
   void start(const std::string& unit, const std::string& news = "");
@@ -38,6 +39,12 @@ class Stage {
   /// A round on the integrated tree, with the usual budget.
   [[nodiscard]] Assignment assignment(TurnId turn, std::string prompt, Strings scope) const;
 
+  /// What these units changed between two commits, for a notice. What `clues` mention comes first.
+  [[nodiscard]] std::string changes_of(const Strings& units, const std::string& from,
+                                       const std::string& to, const std::string& clues) const;
+
+  /// Whether `--notice` was given.
+  [[nodiscard]] bool is_informed() const { return informed_; }
   [[nodiscard]] bool anyone_working() const { return !working_.empty(); }
   [[nodiscard]] bool is_working(const std::string& unit) const { return working_.contains(unit); }
   /// Staffed, not working, and with a round left.
@@ -59,6 +66,7 @@ class Stage {
   const Briefing* briefing_;
   Config config_;
   const record::Journal* journal_;
+  bool informed_;
   std::map<std::string, int> rounds_;
   std::map<std::string, std::string> news_;  ///< what each was last told, for its retry
   std::set<std::string> working_;

@@ -11,23 +11,6 @@
 namespace handoff::bench {
 namespace {
 
-std::string patched(const git::Store& store, const std::string& tree,
-                    const std::vector<Patch>& patches) {
-  const git::TemporaryIndex index(store);
-  store.run({"read-tree", tree}, {.index = index.path()});
-  for (const auto& patch : patches) {
-    const sys::Exit exit =
-        store.try_run({"apply", "--cached", "--unidiff-zero", "--whitespace=nowarn", patch.path},
-                      {.index = index.path()});
-    if (!exit.ok()) {
-      throw UsageError(
-          "the patch " + patch.path + " does not apply to the task's base:\n" + trim(exit.err),
-          "Make it with `git diff --binary`, and keep its line ends and its last newline.");
-    }
-  }
-  return store.line({"write-tree"}, {.index = index.path()});
-}
-
 /// Clones the submodules of a repository that we cloned, so that its store can read them.
 void fetch_submodules(const git::Repository& repository, const std::string& url,
                       const std::string& commit) {
@@ -94,8 +77,9 @@ TaskSource fetch_task(const TaskSettings& task, const Path& store_folder) {
     theirs.copy_objects({theirs.commit(content.tree, {}, "Copy")}, store_folder);
     return content.tree;
   };
-  source.base =
-      source.store.commit(patched(source.store, copy_tree(task.base), task.patches), {}, "Base");
+  std::string base_tree = copy_tree(task.base);
+  for (const auto& patch : task.patches) base_tree = source.store.apply(base_tree, patch.path);
+  source.base = source.store.commit(base_tree, {}, "Base");
   if (!task.reference.empty()) source.reference_tree = copy_tree(task.reference);
   return source;
 }

@@ -1,5 +1,6 @@
 #include "bench/trunk.hpp"
 
+#include "changes/interference.hpp"
 #include "core/paths.hpp"
 #include "sys/error.hpp"
 
@@ -95,6 +96,31 @@ void Trunk::finish() {
   checkpoint("final");
   judged(Judgement::suite, "final", head_,
          [&](const std::string& tree) { return parts_.judge->ask({tree, {parts_.suite}}); });
+}
+
+std::optional<Strings> Trunk::interference() const {
+  std::string merged = parts_.base;
+  Strings parts;
+  for (const auto& artifact :
+       parts_.journal->read([](const History& history) { return history.artifacts; })) {
+    if (artifact.turn.role != role::specialist || artifact.turn.round > 1 ||
+        artifact.files.empty() ||
+        !outside(store().changes(artifact.start, artifact.commit),
+                 parts_.graph.unit(artifact.turn.unit).paths)
+             .empty()) {
+      continue;
+    }
+    const git::Merge merge = store().merge(merged, artifact.commit);
+    if (merge.tree.empty()) return std::nullopt;
+    merged = store().commit(merge.tree, {merged}, "First rounds");
+    parts.push_back(store().tree_of(artifact.commit));
+  }
+  if (parts.size() < 2) return std::nullopt;
+  const changes::Measure measure = [&](const std::string& tree, const Selection& selection,
+                                       bool fresh) {
+    return parts_.judge->ask({parts_.protection.apply(tree).tree, selection, fresh});
+  };
+  return changes::interference(measure, parts_.suite, store().tree_of(merged), parts);
 }
 
 }  // namespace handoff::bench

@@ -43,6 +43,9 @@ class Trunk {
   TestReport probe(const std::string& label, const std::string& commit, const Strings& selectors);
   /// The last checkpoint, and the suite.
   void finish();
+  /// Between the first rounds of specialists who all started from the base. Nothing unless two or
+  /// more changed something, within their scope, and those merge.
+  [[nodiscard]] std::optional<Strings> interference() const;
 
  private:
   TestReport judged(const std::string& kind, const std::string& label, const std::string& commit,

@@ -2,15 +2,9 @@
 
 #include <algorithm>
 
-#include "changes/notice.hpp"
 #include "core/score.hpp"
 
 namespace handoff::bench {
-namespace {
-
-constexpr std::size_t changes_shown = 12'000;
-
-}  // namespace
 
 /// The producer if it fails its own checks, and otherwise the consumer; if that one cannot work
 /// again, the other. Nobody while the one who could still close it is at work.
@@ -26,14 +20,6 @@ std::string Verifier::responsible_for(const Handoff& handoff, const TestReport& 
   return "";
 }
 
-Strings Verifier::producers_of(const std::string& unit) const {
-  Strings producers;
-  for (const auto& handoff : stage_->graph().handoffs) {
-    if (handoff.consumer == unit && handoff.producer != unit) producers.push_back(handoff.producer);
-  }
-  return distinct(producers);
-}
-
 void Verifier::send_notices(const TestReport& checkers) {
   const Graph& graph = stage_->graph();
   for (const auto& unit : graph.dependency_order()) {
@@ -41,18 +27,15 @@ void Verifier::send_notices(const TestReport& checkers) {
     std::erase_if(
         open, [&](const Handoff& handoff) { return responsible_for(handoff, checkers) != unit; });
     // There is one repair round, and it would be wasted on a producer that is about to change.
-    const Strings producers = producers_of(unit);
+    const Strings producers = graph.producers_of(unit);
     if (open.empty() ||
         std::ranges::any_of(producers, [&](const auto& each) { return stage_->is_working(each); }))
       continue;
 
-    Strings paths;
-    for (const auto& producer : producers) append(paths, graph.unit(producer).paths);
-    const Trunk& trunk = stage_->trunk();
-    const std::string changed = changes::describe_changes(trunk.store(), last_seen_.at(unit),
-                                                          trunk.head(), paths, changes_shown);
-    stage_->start(unit,
-                  stage_->briefing().notice(changed, Briefing::checker_results(open, checkers)));
+    const std::string failing = Briefing::checker_results(open, checkers);
+    const std::string changed =
+        stage_->changes_of(producers, last_seen_.at(unit), stage_->trunk().head(), failing);
+    stage_->start(unit, stage_->briefing().notice(changed, failing));
   }
 }
 

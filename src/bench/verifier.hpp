@@ -21,7 +21,6 @@ class Verifier {
  private:
   [[nodiscard]] std::string responsible_for(const Handoff& handoff,
                                             const TestReport& checkers) const;
-  [[nodiscard]] Strings producers_of(const std::string& unit) const;
 
   Stage* stage_;
   std::map<std::string, std::string> last_seen_;  ///< the commit that each one last built on

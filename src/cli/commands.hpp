@@ -10,7 +10,9 @@
 namespace handoff::cli {
 
 Command check_command();
+Command collide_command();
 Command run_command();
+Command task_command();
 Command import_command();
 Command demo_command();
 Command doctor_command();

@@ -80,7 +80,7 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
     actions[parser] = command.declare(flags);
     flags.text("-C", common.folder, "DIR", "Act as if started in this folder");
     flags.choice("--format", common.format, {"text", "json"}, "How to print the result");
-    if (command.name == "import") continue;
+    if (!command.runs_tests) continue;
     if (command.name != "demo")
       flags.text("--config", common.config, "FILE", "Use this configuration");
     flags.choice("--sandbox", common.sandbox, {"auto", "off"},

@@ -62,6 +62,7 @@ struct Command {
   std::string summary;
   std::string example;
   Action (*declare)(Flags&);  ///< declares its flags, and returns what runs once they are read
+  bool runs_tests = true;
 };
 
 /// Reads the command line and runs the command that it names.

@@ -32,7 +32,7 @@ Action declare(Flags& flags) {
         complain("warning", task.name + " cannot run without these overlays:",
                  join(task.missing_overlays, "\n"));
     }
-    print(common, render::import_page(tasks), render::import_json(tasks));
+    print(common, render::tasks_page(tasks), render::tasks_json(tasks));
     return holds;
   };
 }
@@ -42,7 +42,7 @@ Action declare(Flags& flags) {
 Command import_command() {
   return {"import", "Turn a published benchmark into tasks",
           "handoff import asyncodebench https://github.com/KaituoZhang/AsynCodeBench --out tasks",
-          declare};
+          declare, false};
 }
 
 }  // namespace handoff::cli

@@ -41,9 +41,9 @@ int run(int argc, char** argv) {
     if (argc > 3 && std::string_view(argv[1]) == "relay")
       _exit(sys::run_relay(argv[2], {argv + 3, argv + argc}));
     sys::catch_signals();
-    return dispatch(
-        {check_command(), run_command(), import_command(), demo_command(), doctor_command()}, argc,
-        argv);
+    return dispatch({check_command(), collide_command(), run_command(), task_command(),
+                     import_command(), demo_command(), doctor_command()},
+                    argc, argv);
   } catch (const UsageError& error) {
     complain("error", error.what(), error.remedy());
     return bad_usage;

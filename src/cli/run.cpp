@@ -92,6 +92,8 @@ Action declare(Flags& flags) {
   flags.required("--protocol", request.protocol, "NAME", join(bench::protocol_names(), ", "));
   declare_agent(flags, "--", request.agent, "The");
   declare_agent(flags, "--manager-", request.manager, "The manager's");
+  flags.toggle("--notice", request.notice,
+               "Under async-private, tell each consumer its producers' finished changes");
   flags.text("--out", arguments->out, "DIR",
              "Where to record the run; by default a new folder in handoff-runs");
   flags.toggle("--resume", request.resume,

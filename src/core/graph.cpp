@@ -62,6 +62,14 @@ Strings Graph::primary_tests(std::string_view name) const {
   return distinct(tests);
 }
 
+Strings Graph::producers_of(std::string_view name) const {
+  Strings producers;
+  for (const auto& handoff : handoffs) {
+    if (handoff.consumer == name && handoff.producer != name) producers.push_back(handoff.producer);
+  }
+  return distinct(producers);
+}
+
 Strings Graph::dependency_order() const {
   Strings waiting = staffed_units();
   const auto is_ready = [&](const std::string& name) {

@@ -44,6 +44,7 @@ struct Graph {
   [[nodiscard]] Strings checkers() const;
   /// A unit's `tests`, or else the checkers that diagnose it.
   [[nodiscard]] Strings primary_tests(std::string_view name) const;
+  [[nodiscard]] Strings producers_of(std::string_view name) const;
   /// The staffed units, producers first. Ties, and units in or behind a cycle, keep their order.
   [[nodiscard]] Strings dependency_order() const;
 };

@@ -51,6 +51,7 @@ struct RunStarted {
   std::string manager_agent;
   std::string manager_model;
   bool scripted = false;
+  bool notice = false;
   std::string fingerprint;  ///< of the task: a run is resumed only on the same one
   Graph graph;
   Strings suite;
@@ -145,6 +146,8 @@ struct RunEnded {
   bool valid = false;
   std::string reason;
   Strings notes;
+  std::optional<Strings> interference;  ///< the tests; unset if there were no parts that merge
+  int test_runs = 0;                    ///< to measure that
 };
 
 using Event = std::variant<RunStarted, Baseline, TurnStarted, ModelCall, Artifact, Integration,

@@ -76,12 +76,13 @@ RunResult score_run(const History& history) {
                    .valid = ending.valid,
                    .reason = ending.reason,
                    .artifacts = history.artifacts,
-                   .integrations = history.integrations};
+                   .integrations = history.integrations,
+                   .interference = ending.interference};
   if (result.valid) result.score = score_judgements(history, result.setup, result.baseline);
   Strings notes = result.baseline.notes;
   append(notes, ending.notes);
   result.score.notes = distinct(notes);
-  result.score.test_runs = result.baseline.test_runs;
+  result.score.test_runs = result.baseline.test_runs + ending.test_runs;
   for (const auto& each : history.judgements) result.score.test_runs += each.test_runs;
   for (const auto& call : history.calls) {
     result.spending.add(call);

@@ -39,6 +39,7 @@ struct RunResult {
   Score score;         ///< empty unless it is valid
   std::vector<Artifact> artifacts;
   std::vector<Integration> integrations;
+  std::optional<Strings> interference;
   Spending spending;
   std::map<std::string, Spending> by_role;
 };

@@ -16,6 +16,20 @@ char digit(std::optional<bool> passes) {
   return *passes ? '1' : '0';
 }
 
+void require_expected(SuiteScore& suite, const TestReport& report, const Strings& expected,
+                      const std::set<std::string>& listed) {
+  std::size_t kept = 0;
+  for (const auto& id : expected) {
+    if (report.passed(id)) {
+      ++kept;
+    } else if (!listed.contains(id)) {
+      const TestResult lost = report.select(id).front();
+      suite.failing.push_back({id, lost.passed() ? Outcome::missing : lost.outcome, lost.message});
+    }
+  }
+  suite.reference_pass_rate = share(kept, expected.size());
+}
+
 std::vector<Trajectory> trajectories_of(const std::vector<HandoffScore>& handoffs) {
   std::vector<Trajectory> trajectories;
   trajectories.reserve(handoffs.size());
@@ -62,16 +76,7 @@ SuiteScore score_suite(const TestReport& report, const Strings& selectors,
       }
     }
   }
-  std::size_t kept = 0;
-  for (const auto& id : expected) {
-    if (report.passed(id)) {
-      ++kept;
-    } else if (!listed.contains(id)) {
-      TestResult lost = report.select(id).front();
-      suite.failing.push_back({id, lost.passed() ? Outcome::missing : lost.outcome, lost.message});
-    }
-  }
-  suite.reference_pass_rate = share(kept, expected.size());
+  require_expected(suite, report, expected, listed);
   return suite;
 }
 

@@ -81,6 +81,23 @@ Strings Repository::unversioned() const {
   return paths;
 }
 
+Strings Repository::merge_drivers() const {
+  return split(store_.try_run({"config", "--get-regexp", R"(^merge\..*\.driver$)"}).out, '\n');
+}
+
+void Repository::create_branch(const std::string& name, const std::string& commit) const {
+  const Strings objects =
+      split(store_.output({"rev-list", "--objects", "--no-object-names", commit, "--not", "--all"}),
+            '\n');
+  const std::string pack =
+      store_.output({"pack-objects", "--quiet", "--stdout"}, {.input = join(objects, "\n") + "\n"});
+  sys::Environment theirs = environment(store_.scratch());
+  theirs.erase("GIT_OBJECT_DIRECTORY");
+  const Store real(theirs, store_.scratch());
+  real.run({"unpack-objects", "-q"}, {.input = pack});
+  real.run({"update-ref", "-m", "handoff collide", "refs/heads/" + name, commit, ""});
+}
+
 /// `assume-unchanged` and `skip-worktree` hide edits from git, but not from a test.
 void Repository::reveal_hidden_edits(const Context& context) const {
   Strings hidden;

@@ -33,6 +33,11 @@ class Repository {
   [[nodiscard]] Strings unversioned() const;
   /// The working tree with its uncommitted and untracked files, less the untracked in `left_out`.
   [[nodiscard]] std::string capture_working_tree(const Strings& left_out) const;
+  /// The names and commands of those that are configured.
+  [[nodiscard]] Strings merge_drivers() const;
+
+  /// The one write: the commit's new objects, and a branch that must not exist yet.
+  void create_branch(const std::string& name, const std::string& commit) const;
 
  private:
   struct Layout {

@@ -9,6 +9,8 @@
 namespace handoff::git {
 namespace {
 
+constexpr auto fixed_date = "2000-01-01T00:00:00Z";
+
 /// Whatever the user's settings say, git must run no hook or daemon and see whole trees.
 /// Its LFS filter would write to the user's repository; see real_content.hpp for our own way.
 Strings fixed_settings() {
@@ -89,11 +91,10 @@ std::string require_git() {
 }
 
 Store Store::own(const Path& folder, const std::string& object_format) {
-  sys::Environment env{{"PATH", sys::variable("PATH")},
-                       {"GIT_DIR", folder},
-                       {"GIT_CONFIG_GLOBAL", "/dev/null"},
-                       {"GIT_CONFIG_NOSYSTEM", "1"},
-                       {"GIT_ATTR_NOSYSTEM", "1"}};
+  sys::Environment env{{"PATH", sys::variable("PATH")},    {"GIT_DIR", folder},
+                       {"GIT_CONFIG_GLOBAL", "/dev/null"}, {"GIT_CONFIG_NOSYSTEM", "1"},
+                       {"GIT_ATTR_NOSYSTEM", "1"},         {"GIT_AUTHOR_DATE", fixed_date},
+                       {"GIT_COMMITTER_DATE", fixed_date}};
   lay_out(folder, object_format, true);
   sys::write_file(folder / "info/attributes", byte_exact_attributes);
   return {std::move(env), folder};
@@ -107,9 +108,8 @@ sys::Exit Store::try_run(const Strings& args, const Context& context) const {
   command.folder =
       command.env.contains("GIT_WORK_TREE") ? Path(command.env["GIT_WORK_TREE"]) : scratch_;
   for (const std::string who : {"GIT_AUTHOR_", "GIT_COMMITTER_"}) {
-    sys::override_with(command.env, {{who + "NAME", "handoff"},
-                                     {who + "EMAIL", "handoff@localhost"},
-                                     {who + "DATE", "2000-01-01T00:00:00Z"}});
+    sys::override_with(command.env,
+                       {{who + "NAME", "handoff"}, {who + "EMAIL", "handoff@localhost"}});
   }
   return run_git(std::move(command));
 }
@@ -200,6 +200,21 @@ std::string Store::edit(const std::string& tree, const std::vector<Entry>& chang
   run({"read-tree", tree}, {.index = index.path()});
   run({"update-index", "-z", "--index-info"},
       {.input = null_terminated(deletions) + null_terminated(additions), .index = index.path()});
+  return line({"write-tree"}, {.index = index.path()});
+}
+
+std::string Store::apply(const std::string& tree, const Path& patch_file) const {
+  const TemporaryIndex index(*this);
+  run({"read-tree", tree}, {.index = index.path()});
+  // Patches written by hand often lack trailing context, which git would take for the file's end.
+  const sys::Exit exit =
+      try_run({"apply", "--cached", "--unidiff-zero", "--whitespace=nowarn", patch_file},
+              {.index = index.path()});
+  if (!exit.ok()) {
+    throw UsageError(
+        "the patch " + patch_file.string() + " does not apply to the base:\n" + trim(exit.err),
+        "Make it with `git diff --binary`, and keep its line ends and its last newline.");
+  }
   return line({"write-tree"}, {.index = index.path()});
 }
 

@@ -81,7 +81,9 @@ class Store {
 
   /// `tree` with `changes` made.
   [[nodiscard]] std::string edit(const std::string& tree, const std::vector<Entry>& changes) const;
-  /// The same arguments always give the same commit.
+  /// Throws UsageError if the patch does not apply.
+  [[nodiscard]] std::string apply(const std::string& tree, const Path& patch_file) const;
+  /// In a store of our own, the same arguments always give the same commit.
   [[nodiscard]] std::string commit(const std::string& tree, const Strings& parents,
                                    const std::string& message) const;
   [[nodiscard]] Merge merge(const std::string& ours, const std::string& theirs) const;

@@ -43,6 +43,7 @@ TestReport SiteJudge::try_once(const Question& question) {
   Trial trial = hold_trial(site_, question);
   const std::scoped_lock lock(mutex_);
   test_runs_ += trial.test_runs;
+  ++trials_[question.selection.selectors];
   append(notes_, trial.notes);
   notes_ = distinct(notes_);
   if (!control_ && trial.test_runs > 0) control_ = question;
@@ -52,6 +53,11 @@ TestReport SiteJudge::try_once(const Question& question) {
 int SiteJudge::test_runs() const {
   const std::scoped_lock lock(mutex_);
   return test_runs_;
+}
+
+int SiteJudge::runs_of(const Selection& selection) const {
+  const std::scoped_lock lock(mutex_);
+  return trials_.contains(selection.selectors) ? trials_.at(selection.selectors) : 0;
 }
 
 Strings SiteJudge::notes() const {

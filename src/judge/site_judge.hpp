@@ -19,6 +19,8 @@ class SiteJudge final : public Judge {
   TestReport ask(const Question& question) override;
   [[nodiscard]] int test_runs() const override;
   [[nodiscard]] Strings notes() const override;
+  /// How often this selection has really been run, on any tree.
+  [[nodiscard]] int runs_of(const Selection& selection) const;
   [[nodiscard]] const Site& site() const { return site_; }
 
  private:
@@ -33,6 +35,7 @@ class SiteJudge final : public Judge {
   std::map<std::pair<std::string, Strings>, std::shared_future<TestReport>> answers_;
   std::optional<Question> control_;  ///< one for which the runner did start
   Strings notes_;
+  std::map<Strings, int> trials_;
   int test_runs_ = 0;
 };
 

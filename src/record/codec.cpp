@@ -46,7 +46,7 @@ void fields(Is<Usage> auto& value, auto visit) { FIELD(input); FIELD(cached); FI
 void fields(Is<TurnId> auto& value, auto visit) { FIELD(name); FIELD(role); FIELD(unit); FIELD(phase); FIELD(round); }
 void fields(Is<RunStarted> auto& value, auto visit) {
   FIELD(version); FIELD(task); FIELD(protocol); FIELD(agent); FIELD(model); FIELD(manager_agent);
-  FIELD(manager_model); FIELD(scripted); FIELD(fingerprint); FIELD(graph); FIELD(suite); FIELD(budget);
+  FIELD(manager_model); FIELD(scripted); FIELD(notice); FIELD(fingerprint); FIELD(graph); FIELD(suite); FIELD(budget);
 }
 void fields(Is<Baseline> auto& value, auto visit) {
   FIELD(base); FIELD(sandbox); FIELD(image); FIELD(command); FIELD(expected); FIELD(notes); FIELD(test_runs);
@@ -65,7 +65,7 @@ void fields(Is<Judgement> auto& value, auto visit) {
   FIELD(kind); FIELD(label); FIELD(commit); FIELD(tree); FIELD(report);
   FIELD(overridden); FIELD(edited_checkers); FIELD(test_runs);
 }
-void fields(Is<RunEnded> auto& value, auto visit) { FIELD(valid); FIELD(reason); FIELD(notes); }
+void fields(Is<RunEnded> auto& value, auto visit) { FIELD(valid); FIELD(reason); FIELD(notes); FIELD(interference); FIELD(test_runs); }
 // clang-format on
 
 template <typename T>

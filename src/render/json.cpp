@@ -115,6 +115,7 @@ Json run_fields(const RunResult& result) {
       {"manager_agent", or_null(setup.manager_agent)},
       {"manager_model", or_null(setup.manager_model)},
       {"scripted", setup.scripted},
+      {"notice", setup.notice},
       {"status", result.valid ? "valid" : "invalid"},
       {"reason", or_null(result.reason)},
       {"success", result.valid ? Json(score.success()) : Json()},
@@ -126,12 +127,89 @@ Json run_fields(const RunResult& result) {
   for (const auto& [role, spending] : result.by_role)
     fields["roles"][role] = spending_fields(spending);
   fields.update(score_fields(score));
+  fields["interference"] = result.interference ? Json(result.interference->size()) : Json();
+  fields["interfering_tests"] = or_null(result.interference);
   fields["turns"] = array_of(result.artifacts, turn_fields);
   fields["integrations"] = array_of(result.integrations, integration_fields);
   return fields;
 }
 
+Json branch_fields(const gate::BranchVerdict& branch) {
+  const gate::Candidate& candidate = branch.candidate;
+  return {{"name", candidate.name},
+          {"tree", branch.tree},
+          {"verdict", branch.verdict},
+          {"alone", or_null(branch.alone)},
+          {"because_of", branch.because_of},
+          {"failing", array_of(branch.failing, failure)},
+          {"commit", or_null(candidate.head)},
+          {"worktree", or_null(candidate.worktree.string())},
+          {"detached", candidate.detached},
+          {"uncommitted", candidate.uncommitted}};
+}
+
+Json tally_fields(const changes::Tally& tally) {
+  return {{"failed", tally.failed}, {"runs", tally.runs}};
+}
+
+Json collision_fields(const gate::Collision& collision) {
+  return {{"branches", collision.branches},
+          {"tests", array_of(collision.failing, [](const TestResult& test) { return test.id; })},
+          {"notice", collision.notice},
+          {"recipient", collision.recipient},
+          {"failing", array_of(collision.failing, failure)},
+          {"repeats", tally_fields(collision.tally)},
+          {"controls", tally_fields(collision.controls)}};
+}
+
+Json study_fields(const gate::PairStudy& study) {
+  return {{"candidates", study.candidates},
+          {"measured", study.measured()},
+          {"interfering", study.interfering()},
+          {"rate", or_null(study.rate())},
+          {"pairs", array_of(study.pairs, [](const gate::MeasuredPair& pair) {
+             return Json{{"branches", pair.names},
+                         {"tests", pair.measured ? Json(pair.interfering) : Json()}};
+           })}};
+}
+
 }  // namespace
+
+std::string collide_json(const gate::CollideResult& result) {
+  return document(
+      {{"base", result.base},
+       {"branches", array_of(result.branches, branch_fields)},
+       {"conflicts", array_of(result.conflicts,
+                              [](const gate::TextConflict& each) {
+                                return Json{{"branches", each.branches}, {"paths", each.paths}};
+                              })},
+       {"collisions", array_of(result.collisions, collision_fields)},
+       {"intermittent", array_of(result.intermittent, collision_fields)},
+       {"landable", result.landable},
+       {"landable_tree", result.landable_tree},
+       {"branch", or_null(result.written_branch)},
+       {"flaky", array_of(result.flaky,
+                          [](const auto& each) {
+                            return Json{{"test", each.first},
+                                        {"failed", each.second.failed},
+                                        {"runs", each.second.runs}};
+                          })},
+       {"already_failing", array_of(result.already_failing, failure)},
+       {"vanished", array_of(result.vanished,
+                             [](const gate::VanishedTest& each) {
+                               return Json{{"test", each.test}, {"branches", each.branches}};
+                             })},
+       {"interference", result.study ? study_fields(*result.study) : Json()},
+       {"test_runs", result.test_runs},
+       {"suite_runs", result.suite_runs},
+       {"notes", result.notes}});
+}
+
+std::string study_json(const gate::PairStudy& study) {
+  return document({{"interference", study_fields(study)},
+                   {"test_runs", study.test_runs},
+                   {"notes", study.notes}});
+}
 
 std::string check_json(const gate::CheckResult& result) {
   Json fields{{"holds", result.holds()}, {"runner", result.runner}, {"sandbox", result.sandbox}};
@@ -144,8 +222,8 @@ std::string check_json(const gate::CheckResult& result) {
 
 std::string run_json(const RunResult& result) { return document(run_fields(result)); }
 
-std::string import_json(const std::vector<author::ImportedTask>& tasks) {
-  return document({{"tasks", array_of(tasks, [](const author::ImportedTask& task) {
+std::string tasks_json(const std::vector<author::WrittenTask>& tasks) {
+  return document({{"tasks", array_of(tasks, [](const author::WrittenTask& task) {
                       return Json{{"name", task.name},
                                   {"path", task.folder.string()},
                                   {"specialists", task.specialists},

@@ -38,6 +38,11 @@ void Page::block(std::string_view text, std::size_t indent, std::size_t most_lin
   }
 }
 
+void Page::verbatim(std::string_view text, std::size_t indent) {
+  for (const auto& each : split(replace_all(std::string(text), "\n\n", "\n \n"), '\n'))
+    line({std::string(indent, ' '), each});
+}
+
 void Page::table(const std::vector<Row>& rows) {
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {

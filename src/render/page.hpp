@@ -34,6 +34,8 @@ class Page {
   /// Indents each line of `text`, and leaves out those past `most_lines`.
   void block(std::string_view text, std::size_t indent, std::size_t most_lines,
              Tone tone = Tone::plain);
+  /// Indents all of `text`, for copying: blank lines stay, and nothing is cut.
+  void verbatim(std::string_view text, std::size_t indent);
   /// Aligns the cells in columns.
   void table(const std::vector<Row>& rows);
 

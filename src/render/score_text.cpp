@@ -11,17 +11,6 @@ namespace {
 constexpr std::size_t most_numbered = 12;
 constexpr std::size_t message_lines = 6;
 
-void list_failures(Page& page, const std::vector<TestResult>& failing, std::size_t most) {
-  for (const auto& test : std::span(failing).first(std::min(failing.size(), most))) {
-    page.line({"  ",
-               {replace_all(std::string(to_string(test.outcome)), "_", " "), Tone::bad},
-               " ",
-               test.id == "." ? "(every test)" : test.id});
-    page.block(test.message, 4, message_lines, Tone::faint);
-  }
-  if (failing.size() > most) page.line({fmt::format("  and {} more", failing.size() - most)});
-}
-
 Line status_of(const HandoffScore& scored) {
   const Trajectory& way = scored.trajectory;
   Line words{{scored.resolved() ? "closed" : "open", scored.resolved() ? Tone::good : Tone::bad}};
@@ -97,6 +86,21 @@ void list_paths(Page& page, const std::string& title, const Strings& paths) {
 
 }  // namespace
 
+void list_failures(Page& page, const std::vector<TestResult>& failing, std::size_t most) {
+  for (const auto& test : std::span(failing).first(std::min(failing.size(), most))) {
+    page.line({"  ",
+               {replace_all(std::string(to_string(test.outcome)), "_", " "), Tone::bad},
+               " ",
+               test.id == "." ? "(every test)" : test.id});
+    page.block(test.message, 4, message_lines, Tone::faint);
+  }
+  if (failing.size() > most) page.line({fmt::format("  and {} more", failing.size() - most)});
+}
+
+void list_notes(Page& page, const Strings& notes) {
+  for (const auto& note : notes) page.line({{"Note: ", Tone::warning}, note});
+}
+
 Span mark_of(const HandoffState& state) {
   if (state.integrated) return {"●", Tone::good};
   return state.upstream == true || state.downstream == true ? Span{"◐", Tone::warning}
@@ -160,7 +164,7 @@ void summarize(Page& page, const Score& score) {
   list_paths(page, "Judged with the trusted version of:", score.overridden);
   list_paths(page, "These checkers were edited, in files that a unit owns. Review them:",
              score.edited_checkers);
-  for (const auto& note : score.notes) page.line({{"Note: ", Tone::warning}, note});
+  list_notes(page, score.notes);
   page.gap();
 
   std::vector<Row> rows;

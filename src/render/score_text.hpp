@@ -3,11 +3,14 @@
 #include "core/score.hpp"
 #include "render/page.hpp"
 
-/// The parts of a page that `check` and `run` share.
+/// The parts of a page that commands share.
 namespace handoff::render {
 
 /// ● closed, ◐ open with a side that works alone, ○ open.
 Span mark_of(const HandoffState& state);
+
+void list_failures(Page& page, const std::vector<TestResult>& failing, std::size_t most);
+void list_notes(Page& page, const Strings& notes);
 
 /// The checkpoints, and each handoff's way through them.
 void draw_trajectories(Page& page, const Score& score);

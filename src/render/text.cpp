@@ -89,6 +89,10 @@ Page run_page(const RunResult& result, const Path& folder) {
     summarize(page, result.score);
   }
   std::vector<Row> rows;
+  if (result.interference && !result.interference->empty()) {
+    page.line({"Interference: these fail on the first rounds merged, and on none alone: ",
+               head(join(*result.interference, ", "), 300)});
+  }
   for (const auto& [role, spending] : result.by_role) {
     if (spending.calls > 0) rows.push_back({{role}, {spent(spending)}});
   }
@@ -103,7 +107,7 @@ Page run_page(const RunResult& result, const Path& folder) {
   return page;
 }
 
-Page import_page(const std::vector<author::ImportedTask>& tasks) {
+Page tasks_page(const std::vector<author::WrittenTask>& tasks) {
   std::vector<Row> rows;
   std::size_t handoffs = 0;
   for (const auto& task : tasks) {
@@ -119,7 +123,7 @@ Page import_page(const std::vector<author::ImportedTask>& tasks) {
   Page page;
   page.table(rows);
   page.gap();
-  page.line({fmt::format("Imported {} with {}.", counted(tasks.size(), "task"),
+  page.line({fmt::format("Wrote {} with {}.", counted(tasks.size(), "task"),
                          counted(handoffs, "handoff"))});
   return page;
 }

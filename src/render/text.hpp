@@ -6,6 +6,7 @@
 #include "author/import.hpp"
 #include "core/run_result.hpp"
 #include "gate/check.hpp"
+#include "gate/collide.hpp"
 #include "gate/doctor.hpp"
 #include "render/page.hpp"
 
@@ -13,8 +14,10 @@
 namespace handoff::render {
 
 Page check_page(const gate::CheckResult& result);
+Page collide_page(const gate::CollideResult& result);
+Page study_page(const gate::PairStudy& study);
 Page run_page(const RunResult& result, const Path& folder);
-Page import_page(const std::vector<author::ImportedTask>& tasks);
+Page tasks_page(const std::vector<author::WrittenTask>& tasks);
 Page doctor_page(const std::vector<gate::Finding>& findings);
 Page demo_page(const std::vector<RunResult>& runs, const author::Demo& demo);
 

@@ -39,8 +39,7 @@ class GoEvents {
   [[nodiscard]] std::string overdue_in(const std::string& package) const;
 
  private:
-  void read_test_event(const std::string& package, const std::string& test,
-                       const std::string& action);
+  void read_test_event(const std::string& name, const std::string& test, const std::string& action);
 
   Watchdog watchdog_;
   std::map<std::string, GoPackage> packages_;

@@ -41,6 +41,16 @@ std::string id_of(const JUnitCase& test) {
   return normalize_path(test.group) + "::" + name;
 }
 
+void take_cases(const JUnitReport& parsed, TestReport& report) {
+  for (const auto& test : parsed.cases) {
+    if (test.name.empty()) {  // a class that failed before its tests
+      if (test.failed()) report.add_fault({test.group, Outcome::unloadable, test.message});
+    } else if (parsed.problem.empty() || test.outcome != Outcome::passed) {
+      report.add({id_of(test), test.outcome, test.message});
+    }
+  }
+}
+
 /// Runs the command once. `location` stands for all that it was asked to run.
 TestReport run_once(Workbench& bench, const JUnitCommand& command, const Launch& launch,
                     const std::string& location) {
@@ -59,13 +69,7 @@ TestReport run_once(Workbench& bench, const JUnitCommand& command, const Launch&
     if (!parsed.problem.empty())
       flaws.push_back("The report " + path.filename().string() +
                       " is not sound: " + parsed.problem + ".");
-    for (const auto& test : parsed.cases) {
-      if (test.name.empty()) {  // a class that failed before its tests
-        if (test.failed()) report.add_fault({test.group, Outcome::unloadable, test.message});
-      } else if (parsed.problem.empty() || test.outcome != Outcome::passed) {
-        report.add({id_of(test), test.outcome, test.message});
-      }
-    }
+    take_cases(parsed, report);
   }
   if (!flaws.empty()) problem = join(flaws, "\n");
 

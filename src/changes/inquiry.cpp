@@ -1,0 +1,233 @@
+#include "changes/inquiry.hpp"
+
+#include <algorithm>
+
+#include "core/score.hpp"
+
+namespace handoff::changes {
+namespace {
+
+/// A suspect must fail this often, and each control pass as often. A test that fails at random gets
+/// through that less than once in a thousand times.
+constexpr int confirmations = 5;
+/// The same odds for a failure that comes and goes: this many of them, with none on the control.
+constexpr int telling_failures = 10;
+constexpr int longest_watch = 40;
+constexpr int tries_when_intermittent = 12;
+/// Bounds the search for further causes of one failure.
+constexpr std::size_t most_searches = 200;
+
+}  // namespace
+
+std::optional<TestResult> Check::failure_in(const TestReport& report) const {
+  for (const auto& result : report.select(selector)) {
+    const bool is_test = report.tests().contains(result.id);
+    const bool broken = result.breaks_suite() && (is_test || result.outcome != Outcome::missing);
+    if (kind == Kind::checker ? !result.passed()
+                              : broken && (kind == Kind::test ? result.id == selector : !is_test))
+      return result;
+  }
+  return std::nullopt;
+}
+
+Inquiry::Inquiry(Fleet& fleet, judge::Judge& judge, Strings suite, const Graph& graph)
+    : fleet_(&fleet), judge_(&judge), suite_(std::move(suite)) {
+  for (const auto& handoff : graph.handoffs) append(checkers_, handoff.integrated);
+  checkers_ = distinct(checkers_);
+  const judge::SuiteAnswer& base = answer_for({});
+  for (const auto& [check, failure] : failures_in(base)) already_failing_.push_back(failure);
+  for (const auto& checker : checkers_) {
+    if (base.checkers.failing({&checker, 1}).empty()) required_.push_back(checker);
+  }
+}
+
+const judge::SuiteAnswer& Inquiry::answer_for(const Group& group) {
+  if (!answers_.contains(group))
+    answers_[group] = judge::ask_suite(*judge_, fleet_->tree_of(group), suite_, checkers_);
+  return answers_.at(group);
+}
+
+std::map<Check, TestResult> Inquiry::failures_in(const judge::SuiteAnswer& answer) const {
+  std::map<Check, TestResult> found;
+  const auto take = [&](const TestReport& report, const std::vector<TestResult>& failing) {
+    for (const auto& result : failing) {
+      const Check check{
+          result.id, report.tests().contains(result.id) ? Check::Kind::test : Check::Kind::loading};
+      if (check.failure_in(report)) found.emplace(check, result);
+    }
+  };
+  take(answer.suite, score_suite(answer.suite, suite_, {}).failing);
+  take(answer.checkers, answer.checkers.failing(checkers_));
+  for (const auto& checker : required_) {
+    const Check check{checker, Check::Kind::checker};
+    const auto failure = check.failure_in(answer.checkers);
+    if (failure && failure->outcome <= Outcome::missing) found.emplace(check, *failure);
+  }
+  return found;
+}
+
+const TestReport& Inquiry::repeat(const Group& group, const Selection& selection, int number) {
+  const std::tuple key(fleet_->tree_of(group), selection.selectors, number);
+  if (!repeats_.contains(key))
+    repeats_[key] = judge_->ask({fleet_->tree_of(group), selection, number > 0});
+  return repeats_.at(key);
+}
+
+Tally Inquiry::tally(const Check& check, const Group& group, const Selection& selection, int runs) {
+  Tally counted{.runs = runs};
+  for (int number = 1; number <= runs; ++number)
+    counted.failed += check.failure_in(repeat(group, selection, number)) ? 1 : 0;
+  return counted;
+}
+
+bool Inquiry::fails(const Check& check, const Group& group, const Probe& probe) {
+  for (int number = 0; number < probe.tries && fleet_->merges(group); ++number) {
+    if (check.failure_in(repeat(group, probe.selection, number))) return true;
+  }
+  return false;
+}
+
+std::vector<Group> Inquiry::examine(const Group& group) {
+  if (const auto known = examined_.find(group); known != examined_.end()) return known->second;
+  std::map<Check, TestResult> failures = failures_in(answer_for(group));
+  const judge::SuiteAnswer& base = answer_for({});
+  std::erase_if(failures, [&](const auto& each) {
+    const Check& check = each.first;
+    return check.kind != Check::Kind::checker &&
+           (check.failure_in(base.suite) || check.failure_in(base.checkers));
+  });
+  Selection narrow;
+  for (const auto& [check, failure] : failures) narrow.selectors.push_back(check.selector);
+
+  std::set<Group> inside;
+  for (const auto& [check, failure] : failures) {
+    for (auto& cause : explain(check, failure, group, narrow)) inside.insert(std::move(cause));
+  }
+  return examined_[group] = {inside.begin(), inside.end()};
+}
+
+std::vector<Group> Inquiry::explain(const Check& check, const TestResult& failure,
+                                    const Group& group, const Selection& narrow) {
+  const auto search = [&](const Probe& probe) {
+    std::set<Group> found;
+    std::set<Group> tried;
+    find_smallest(check, group, probe, found, tried);
+    std::vector<Group> confirmed;
+    for (const auto& suspect : found) {
+      if (confirm(check, failure, suspect, probe)) confirmed.push_back(suspect);
+    }
+    return confirmed;
+  };
+  if (auto found = search({narrow}); !found.empty()) return found;
+
+  // It may need the company of other tests. So before it is called flaky, it is run as it first
+  // was.
+  const Selection first =
+      check.failure_in(answer_for(group).suite) && check.kind != Check::Kind::checker
+          ? Selection{suite_}
+          : Selection{checkers_};
+  if (tally(check, group, narrow, confirmations).failed == 0 &&
+      tally(check, group, first, 1).failed == 1) {
+    if (auto found = search({first}); !found.empty()) return found;
+  }
+
+  // Passing on a retry does not clear it: the group may make it fail now and then, and the base
+  // never.
+  Tally seen = tally(check, group, narrow, confirmations);
+  const auto is_steady_on_base = [&] { return tally(check, {}, narrow, seen.runs).failed == 0; };
+  while (seen.failed > 0 && seen.failed < telling_failures && seen.runs < longest_watch &&
+         is_steady_on_base()) {
+    seen = tally(check, group, narrow, seen.runs + 1);
+  }
+  if (seen.failed >= telling_failures && is_steady_on_base()) {
+    if (auto found = search({narrow, tries_when_intermittent}); !found.empty()) return found;
+  }
+  flaky_[check.selector] = {seen.failed + 1, seen.runs + 1};
+  return {};
+}
+
+/// One test can have several causes. Each is found in a group that lacks a member of every other.
+void Inquiry::find_smallest(const Check& check, const Group& group, const Probe& probe,
+                            std::set<Group>& found, std::set<Group>& tried) {
+  if (group.empty() || tried.size() >= most_searches || !tried.insert(group).second) return;
+  const auto known = std::ranges::find_if(
+      found, [&](const Group& cause) { return std::ranges::includes(group, cause); });
+  if (known == found.end() && !fails(check, group, probe)) return;
+  const Group cause =
+      known != found.end() ? *known : *found.insert(shrink(check, group, probe)).first;
+  for (const std::size_t member : cause)
+    find_smallest(check, without(group, member), probe, found, tried);
+}
+
+/// Drops ever smaller runs of members while it still fails, until not one more can go.
+Group Inquiry::shrink(const Check& check, Group group, const Probe& probe) {
+  for (std::size_t size = (group.size() + 1) / 2; group.size() > 1; size = (size + 1) / 2) {
+    const std::size_t before = group.size();
+    for (std::size_t at = 0; at < group.size();) {
+      Group rest = group;
+      rest.erase(rest.begin() + static_cast<std::ptrdiff_t>(at),
+                 rest.begin() + static_cast<std::ptrdiff_t>(std::min(at + size, rest.size())));
+      if (!rest.empty() && fails(check, rest, probe)) {
+        group = std::move(rest);
+      } else {
+        at += size;
+      }
+    }
+    if (size == 1 && group.size() == before) break;
+  }
+  // A collision fails on none of its parts. One that needs a partner can hide from the steps above.
+  for (const std::size_t member : group.size() > 2 ? group : Group{}) {
+    if (fails(check, {member}, probe)) return {member};
+  }
+  return group;
+}
+
+bool Inquiry::confirm(const Check& check, const TestResult& failure, const Group& suspect,
+                      const Probe& probe) {
+  if (causes_.contains(suspect) && causes_[suspect].failures.contains(check)) return true;
+  const bool intermittent = probe.tries > 1;
+  Tally own;
+  while (own.failed < (intermittent ? telling_failures : confirmations)) {
+    if (intermittent ? own.runs == 2 * longest_watch : own.failed < own.runs) return false;
+    own = tally(check, suspect, probe.selection, own.runs + 1);
+  }
+  Tally controls;
+  for (const std::size_t member : suspect) {
+    const Group control = without(suspect, member);
+    if (fleet_->merges(control) && tally(check, control, probe.selection, own.runs).failed > 0)
+      return false;
+    controls.runs += own.runs;
+  }
+  Cause& cause = causes_.try_emplace(suspect, Cause{{}, intermittent, own, controls}).first->second;
+  if (!intermittent) cause = {std::move(cause.failures), false, own, controls};
+  cause.failures[check] =
+      check.failure_in(repeat(suspect, probe.selection, own.runs)).value_or(failure);
+  return true;
+}
+
+bool Inquiry::fails_as_known(const Group& group) {
+  std::set<Check> checks;
+  Selection selection;
+  for (const auto& [suspect, cause] : causes_) {
+    if (!std::ranges::includes(group, suspect)) continue;
+    if (cause.intermittent || suspect == group) return true;
+    for (const auto& [check, failure] : cause.failures) {
+      if (checks.insert(check).second) selection.selectors.push_back(check.selector);
+    }
+  }
+  return std::ranges::any_of(checks,
+                             [&](const Check& check) { return fails(check, group, {selection}); });
+}
+
+bool Inquiry::mends(const Group& cause, const Group& group) {
+  Selection selection;
+  for (const auto& [check, failure] : causes_.at(cause).failures)
+    selection.selectors.push_back(check.selector);
+  const TestReport& report = repeat(group, selection, 0);
+  return std::ranges::none_of(causes_.at(cause).failures, [&](const auto& each) {
+    return each.first.failure_in(report) ||
+           std::ranges::none_of(report.select(each.first.selector), &TestResult::passed);
+  });
+}
+
+}  // namespace handoff::changes

@@ -1,0 +1,53 @@
+#include "changes/landing.hpp"
+
+#include <algorithm>
+
+namespace handoff::changes {
+namespace {
+
+/// Takes out members until none of `causes` is whole, each time the one that is in the most.
+Group prune(Group group, std::vector<Group> causes) {
+  while (!causes.empty()) {
+    const auto involvement = [&](std::size_t member) {
+      const bool fails_alone = std::ranges::count(causes, Group{member}) > 0;
+      return std::tuple(
+          fails_alone,
+          std::ranges::count_if(causes, [&](const Group& cause) { return holds(cause, member); }),
+          member);
+    };
+    const std::size_t worst = *std::ranges::max_element(group, {}, involvement);
+    group = without(group, worst);
+    std::erase_if(causes, [&](const Group& cause) { return holds(cause, worst); });
+  }
+  return group;
+}
+
+}  // namespace
+
+Group find_landable(Fleet& fleet, Inquiry& inquiry, const std::vector<Group>& batches) {
+  Group landable;
+  for (const auto& batch : batches) {
+    Group pruned = prune(batch, inquiry.examine(batch));
+    if (pruned.size() > landable.size()) landable = std::move(pruned);
+  }
+  // What was taken out may have been another's partner, or have hidden another's failure.
+  while (!landable.empty()) {
+    const std::vector<Group> causes =
+        fleet.merges(landable) ? inquiry.examine(landable) : std::vector<Group>{landable};
+    if (causes.empty()) break;
+    landable = prune(landable, causes);
+  }
+  for (std::size_t size = fleet.size() + 1; size != landable.size();) {
+    size = landable.size();
+    for (std::size_t member = 0; member < fleet.size(); ++member) {
+      const Group larger = with(landable, member);
+      if (larger != landable && fleet.merges({member}) && fleet.merges(larger) &&
+          !inquiry.fails_as_known(larger) && inquiry.examine(larger).empty()) {
+        landable = larger;
+      }
+    }
+  }
+  return landable;
+}
+
+}  // namespace handoff::changes

@@ -1,0 +1,71 @@
+#include "cli/commands.hpp"
+#include "render/json.hpp"
+#include "render/live.hpp"
+#include "render/text.hpp"
+#include "sys/error.hpp"
+
+namespace handoff::cli {
+namespace {
+
+struct Arguments {
+  gate::CollideRequest request;
+  std::string mine;
+};
+
+/// Runs `work` with a progress bar, which is gone before the result is printed.
+template <typename Work>
+auto with_progress(Work work) {
+  render::Panel panel;
+  return work([&](const std::string& label, std::size_t done, std::size_t total) {
+    panel.show_bar(label, done, total);
+  });
+}
+
+ExitCode mine(const Arguments& arguments, const Common& common) {
+  const gate::CollideRequest& request = arguments.request;
+  if (!request.branches.empty() || !request.base.empty() || !request.new_branch.empty() ||
+      request.each) {
+    throw UsageError("--mine finds its own pairs and bases",
+                     "Give it no branches, --base, --each or --branch.");
+  }
+  const gate::PairStudy study = with_progress([&](const gate::Progress& progress) {
+    return gate::study_history(arguments.mine, common.config, judge_options(common), progress);
+  });
+  print(common, render::study_page(study), render::study_json(study));
+  return study.measured() == 0 ? no_verdict : holds;
+}
+
+Action declare(Flags& flags) {
+  const auto arguments = std::make_shared<Arguments>();
+  gate::CollideRequest& request = arguments->request;
+  flags.words("branches", request.branches, "BRANCH",
+              "Branches, worktree folders or patch files; by default every linked worktree");
+  flags.text("--base", request.base, "REV",
+             "What they land on; by default what the main worktree has checked out");
+  flags.toggle("--each", request.each, "Also test each one alone");
+  flags.toggle("--pairs", request.pairs, "Also test every pair, and measure its interference");
+  flags.text("--mine", arguments->mine, "A..B",
+             "Instead, measure interference between changes of this history");
+  flags.text("--branch", request.new_branch, "NAME", "Write the landable merge to this new branch");
+  return [arguments](const Common& common) {
+    if (!arguments->mine.empty()) return mine(*arguments, common);
+    const gate::CollideResult result = with_progress([&](const gate::Progress& progress) {
+      gate::CollideRequest asked = arguments->request;
+      asked.config = common.config;
+      asked.options = judge_options(common);
+      asked.progress = progress;
+      return gate::collide(asked);
+    });
+    print(common, render::collide_page(result), render::collide_json(result));
+    return result.all_can_land() ? holds : does_not_hold;
+  };
+}
+
+}  // namespace
+
+Command collide_command() {
+  return {"collide", "Say which branches can land now, and which pass alone but fail together",
+          "handoff collide --branch ready", declare};
+}
+
+}  // namespace handoff::cli

@@ -1,0 +1,138 @@
+#include "gate/candidates.hpp"
+
+#include <algorithm>
+
+#include "judge/repository_site.hpp"
+#include "sys/error.hpp"
+
+namespace handoff::gate {
+namespace {
+
+class RollCall {
+ public:
+  RollCall(const git::Repository& repository, Strings keep)
+      : store_(repository.store()), worktrees_(repository.worktrees()), keep_(std::move(keep)) {}
+
+  Roll call(const Strings& arguments, const std::string& base) {
+    roll_.base_name = base.empty() ? default_base(arguments) : base;
+    roll_.base = store_.commit_of(roll_.base_name);
+    for (const auto& argument : distinct(arguments)) roll_.candidates.push_back(named(argument));
+    if (arguments.empty()) take_worktrees();
+    return std::move(roll_);
+  }
+
+ private:
+  [[nodiscard]] std::string default_base(const Strings& arguments) const {
+    const git::Worktree main =
+        worktrees_.empty() ? git::Worktree{.branch = "HEAD"} : worktrees_.front();
+    if (main.branch.empty()) return main.head.substr(0, 12);
+    for (const char* trunk : {"main", "master"}) {
+      if (has(arguments, main.branch) && store_.find_commit(trunk)) return trunk;
+    }
+    return main.branch;
+  }
+
+  [[nodiscard]] bool contains_commit(const std::string& tip, const std::string& commit) const {
+    return store_.try_run({"merge-base", "--is-ancestor", commit, tip}).ok();
+  }
+
+  /// An agent may commit meanwhile, so this reads until the files and HEAD are of one moment.
+  [[nodiscard]] Candidate pin(const git::Worktree& worktree) const {
+    const git::Repository repository(worktree.path, store_.scratch());
+    Candidate candidate{
+        .name = worktree.branch.empty() ? worktree.path.filename().string() : worktree.branch,
+        .argument = worktree.path,
+        .worktree = worktree.path,
+        .detached = worktree.branch.empty()};
+    std::string tree;
+    constexpr int most_tries = 20;
+    for (int tries = 1; tree.empty(); ++tries) {
+      try {
+        candidate.head = repository.store().commit_of("HEAD");
+        tree = judge::working_tree(repository, keep_);
+        if (tries < most_tries && repository.store().commit_of("HEAD") != candidate.head)
+          tree.clear();
+      } catch (const EnvironmentError&) {  // a file went while git was reading it
+        if (tries >= most_tries) throw;
+      }
+    }
+    candidate.uncommitted = git::paths_of(store_.changes(candidate.head, tree));
+    candidate.commit =
+        candidate.uncommitted.empty()
+            ? candidate.head
+            : store_.commit(tree, {candidate.head}, "Uncommitted work of " + candidate.name);
+    return candidate;
+  }
+
+  void take_worktrees() {
+    for (const auto& worktree : worktrees_) {
+      if (worktree.head.empty()) continue;
+      Candidate candidate = pin(worktree);
+      const bool has_commits = !contains_commit(roll_.base, candidate.head);
+      const bool is_main = &worktree == &worktrees_.front();
+      if (has_commits || (!is_main && !candidate.uncommitted.empty())) {
+        if (std::ranges::count(roll_.candidates, candidate.name, &Candidate::name) > 0)
+          candidate.name = worktree.path;
+        roll_.candidates.push_back(std::move(candidate));
+      } else if (!is_main) {
+        roll_.notes.push_back(candidate.name + " is left out: it has nothing that " +
+                              roll_.base_name + " lacks.");
+      } else if (!candidate.uncommitted.empty()) {
+        roll_.notes.push_back("The main worktree's " +
+                              counted(candidate.uncommitted.size(), "uncommitted file") +
+                              " were left out. To include them, name its folder.");
+      }
+    }
+    if (roll_.candidates.empty()) {
+      throw UsageError("no worktree has anything that " + roll_.base_name + " lacks",
+                       "Name the branches or patch files: handoff collide BRANCH...");
+    }
+  }
+
+  /// A branch's name is not always where the work is.
+  void note_work_beyond(const Candidate& branch) {
+    for (const auto& worktree : worktrees_) {
+      const bool went_on = worktree.branch.empty() && !worktree.head.empty() &&
+                           contains_commit(worktree.head, branch.commit) &&
+                           (worktree.path.filename() == Path(branch.name).filename() ||
+                            !contains_commit(roll_.base, branch.commit));
+      if ((worktree.branch == branch.name || went_on) && pin(worktree).commit != branch.commit) {
+        roll_.notes.push_back(worktree.path.string() + " has work beyond " + branch.name + ", " +
+                              (went_on ? "on a detached HEAD" : "uncommitted") +
+                              ", which is left out. To include it, name that folder.");
+      }
+    }
+  }
+
+  Candidate named(const std::string& argument) {
+    if (const auto commit = store_.find_commit(argument)) {
+      Candidate branch{argument, argument, *commit, *commit};
+      note_work_beyond(branch);
+      return branch;
+    }
+    std::error_code absent;
+    const auto worktree = std::ranges::find_if(
+        worktrees_, [&](const auto& each) { return fs::equivalent(each.path, argument, absent); });
+    if (worktree != worktrees_.end()) return pin(*worktree);
+    if (!sys::is_file(argument)) return {.commit = store_.commit_of(argument)};
+    const std::string tree = store_.apply(roll_.base, fs::absolute(argument));
+    return {
+        .name = argument,
+        .argument = fs::absolute(argument),
+        .commit = store_.commit(tree, {roll_.base}, "Apply " + Path(argument).filename().string())};
+  }
+
+  git::Store store_;
+  std::vector<git::Worktree> worktrees_;
+  Strings keep_;
+  Roll roll_;
+};
+
+}  // namespace
+
+Roll call_roll(const git::Repository& repository, const Strings& arguments, const std::string& base,
+               const Strings& keep) {
+  return RollCall(repository, keep).call(arguments, base);
+}
+
+}  // namespace handoff::gate

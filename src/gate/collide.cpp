@@ -1,0 +1,132 @@
+#include "gate/collide.hpp"
+
+#include <atomic>
+
+#include "changes/landing.hpp"
+#include "core/score.hpp"
+#include "gate/project.hpp"
+#include "gate/verdicts.hpp"
+#include "judge/repository_site.hpp"
+#include "judge/site_judge.hpp"
+#include "sys/error.hpp"
+#include "sys/parallel.hpp"
+
+namespace handoff::gate {
+namespace {
+
+using changes::Group;
+
+void require_new_branch(const git::Store& store, const std::string& name) {
+  if (name.starts_with('-') || !store.try_run({"check-ref-format", "refs/heads/" + name}).ok())
+    throw UsageError("'" + name + "' cannot name a branch");
+  if (store.find_commit("refs/heads/" + name))
+    throw UsageError("the branch " + name + " exists",
+                     "Choose a new name: collide never moves a branch.");
+}
+
+/// Edits inside a submodule are tested as plain files, and must not land as such.
+void require_plain_files(const git::Store& store, const Candidate& candidate) {
+  if (candidate.uncommitted.empty()) return;
+  for (const auto& was : store.changes(candidate.commit, candidate.head)) {
+    if (was.mode == git::submodule_mode) {
+      throw UsageError(candidate.name + " has uncommitted changes to the submodule " + was.path,
+                       "Commit them there, and run this again.");
+    }
+  }
+}
+
+/// Each member alone (size 1) or each pair (size 2), if it merges.
+std::vector<Group> groups_of_size(changes::Fleet& fleet, std::size_t size) {
+  std::vector<Group> groups;
+  for (std::size_t one = 0; one < fleet.size(); ++one) {
+    if (size == 1) groups.push_back({one});
+    for (std::size_t other = one + 1; size == 2 && other < fleet.size(); ++other)
+      groups.push_back({one, other});
+  }
+  sys::parallel_for(groups.size(), sys::usable_cores(),
+                    [&](std::size_t index) { fleet.merged(groups[index]); });
+  std::erase_if(groups, [&](const Group& group) {
+    return !fleet.merges(group) || !fleet.merges({group.back()});
+  });
+  return groups;
+}
+
+/// A suite in which nothing passes proves nothing, however little of that is new.
+void require_proof(const TestReport& report, const Strings& suite) {
+  const SuiteScore score = score_suite(report, suite, {});
+  if (score.passed > 0) return;
+  throw EnvironmentError("no test passes on the merged tree, so nothing is proven" +
+                             (score.failing.empty() ? ""
+                                                    : ": " + score.failing.front().id + ": " +
+                                                          head(score.failing.front().message, 600)),
+                         "Get `handoff check` to run the tests first.");
+}
+
+}  // namespace
+
+CollideResult collide(const CollideRequest& request) {
+  git::require_git();
+  const Project project(request.config, "");
+  const git::Store& store = project.repository().store();
+  if (!request.new_branch.empty()) require_new_branch(store, request.new_branch);
+  const Roll roll =
+      call_roll(project.repository(), request.branches, request.base, project.config().tests.keep);
+  std::vector<changes::Fleet::Member> members;
+  for (const auto& candidate : roll.candidates)
+    members.push_back({candidate.name, candidate.commit});
+  changes::Fleet fleet(store, roll.base, std::move(members));
+
+  const std::vector<Group> singles = groups_of_size(fleet, 1);
+  const std::vector<Group> pairs = groups_of_size(fleet, 2);
+  const std::vector<Group> batches = changes::cover_with_batches(fleet);
+  std::vector<Group> planned = batches;
+  if (request.each || request.pairs) planned.insert(planned.end(), singles.begin(), singles.end());
+  if (request.pairs) planned.insert(planned.end(), pairs.begin(), pairs.end());
+
+  const std::string& sample = fleet.tree_of(batches.empty() ? Group{} : batches.front());
+  judge::SiteJudge judge(
+      judge::repository_site(project.repository(), project.config(), sample, request.options),
+      request.options);
+  const TestSettings& settings = judge.site().settings;
+  request.progress("trees tested", 0, planned.size());
+  changes::Inquiry inquiry(fleet, judge, settings.suite, project.config().graph);
+  // The suites run side by side, and the judge remembers them. All that follows is serial.
+  std::atomic<std::size_t> done = 0;
+  sys::parallel_for(request.options.cache ? planned.size() : 0, judge.site().jobs,
+                    [&](std::size_t index) {
+                      judge.ask({fleet.tree_of(planned[index]), {settings.suite}});
+                      request.progress("trees tested", ++done, planned.size());
+                    });
+  for (std::size_t index = 0; index < planned.size(); ++index) {
+    request.progress("trees whose failures are explained", index, planned.size());
+    inquiry.examine(planned[index]);
+  }
+  const Group landable = changes::find_landable(fleet, inquiry, batches);
+  if (!landable.empty()) require_proof(inquiry.answer_for(landable).suite, settings.suite);
+
+  CollideResult result = give_verdicts(roll, fleet, inquiry, landable, settings);
+  if (request.pairs) {
+    changes::Mined all{.candidates = fleet.size() * (fleet.size() - 1) / 2};
+    for (const auto& pair : pairs)
+      all.pairs.push_back({fleet.names(pair),
+                           {fleet.tree_of({pair[0]}), fleet.tree_of({pair[1]})},
+                           fleet.tree_of(pair)});
+    result.study = study_pairs(judge, all, request.progress);
+  }
+  result.notes = roll.notes;
+  append(result.notes, judge.notes());
+  for (const auto& driver : project.repository().merge_drivers())
+    result.notes.push_back("Merges may use your driver, " + driver +
+                           ". Its output is what was tested.");
+  if (!request.new_branch.empty() && !landable.empty()) {
+    for (const std::size_t member : landable)
+      require_plain_files(store, roll.candidates.at(member));
+    project.repository().create_branch(request.new_branch, fleet.merged(landable).commit);
+    result.written_branch = request.new_branch;
+  }
+  result.test_runs = judge.test_runs();
+  result.suite_runs = judge.runs_of({settings.suite});
+  return result;
+}
+
+}  // namespace handoff::gate

@@ -1,0 +1,80 @@
+#include "gate/pairs.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "changes/interference.hpp"
+#include "gate/checkpoints.hpp"
+#include "gate/project.hpp"
+#include "judge/protection.hpp"
+#include "judge/repository_site.hpp"
+#include "runners/runner.hpp"
+#include "sys/parallel.hpp"
+
+namespace handoff::gate {
+namespace {
+
+MeasuredPair measure_pair(judge::SiteJudge& judge, const changes::Pair& pair) {
+  const judge::Site& site = judge.site();
+  const judge::Protection tests_of_merge(site.store, pair.merged, site.settings, {},
+                                         judge::Protection::Reach::suite);
+  const changes::Measure measure = [&](const std::string& tree, const Selection& selection,
+                                       bool fresh) {
+    return judge.ask({tests_of_merge.apply(tree).tree, selection, fresh});
+  };
+  MeasuredPair result{pair.names, true,
+                      changes::interference(measure, site.settings.suite, pair.merged, pair.parts)};
+  if (result.interfering.empty())
+    result.measured =
+        score_suite(judge.ask({pair.merged, {site.settings.suite}}), site.settings.suite, {})
+            .passed > 0;
+  return result;
+}
+
+}  // namespace
+
+std::size_t PairStudy::measured() const {
+  return static_cast<std::size_t>(std::ranges::count(pairs, true, &MeasuredPair::measured));
+}
+
+std::size_t PairStudy::interfering() const {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(pairs, [](const auto& pair) { return !pair.interfering.empty(); }));
+}
+
+PairStudy study_pairs(judge::SiteJudge& judge, const changes::Mined& mined,
+                      const Progress& progress) {
+  PairStudy study{mined.candidates, std::vector<MeasuredPair>(mined.pairs.size())};
+  std::atomic<std::size_t> done = 0;
+  sys::parallel_for(mined.pairs.size(), judge.site().jobs, [&](std::size_t index) {
+    study.pairs[index] = measure_pair(judge, mined.pairs[index]);
+    progress("pairs measured", ++done, mined.pairs.size());
+  });
+  study.notes = judge.notes();
+  study.test_runs = judge.test_runs();
+  return study;
+}
+
+PairStudy study_history(const std::string& range, const Path& config, const judge::Options& options,
+                        const Progress& progress) {
+  git::require_git();
+  if (!contains(range, ".."))
+    throw UsageError("--mine takes a range", "For example: --mine v1.0..HEAD");
+  const Project project(config, "");
+  const Course course = plan_course(project.repository(), {.revision = range}, {});
+  const std::string& newest = course.checkpoints.back().tree;
+  judge::SiteJudge judge(
+      judge::repository_site(project.repository(), project.config(), newest, options), options);
+  progress("pairs measured", 0, 1);
+  // If the runner starts here, an old tree on which it does not is only a pair that is not
+  // measured.
+  judge.ask({newest, {judge.site().settings.suite}});
+
+  Strings commits;
+  for (const auto& checkpoint : course.checkpoints) commits.push_back(checkpoint.commit);
+  const Strings& test_files = runners::runner_named(judge.site().settings.runner).test_files;
+  return study_pairs(judge, changes::mine_pairs(project.repository().store(), commits, test_files),
+                     progress);
+}
+
+}  // namespace handoff::gate
