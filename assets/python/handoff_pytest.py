@@ -1,4 +1,7 @@
-"""Runs the tests that Handoff's plan selects, and streams their ids and outcomes."""
+"""Runs the tests that Handoff's plan selects, and streams their ids and outcomes.
+
+PYTEST_DONT_REWRITE: there are no assertions here.
+"""
 
 from __future__ import annotations
 

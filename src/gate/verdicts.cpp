@@ -124,15 +124,6 @@ class Verdicts {
   /// Why one that has no failure of its own cannot join the landable set.
   void explain_exclusion(std::size_t member, BranchVerdict& verdict) {
     const Group joined = changes::with(landable_, member);
-    if (!fleet_->merges({member}) || !fleet_->merges(joined)) {
-      verdict.verdict = verdict::conflict;
-      Group others = landable_;
-      std::erase_if(others, [&](std::size_t other) { return !clash(member, other); });
-      verdict.because_of = fleet_->merges({member})
-                               ? fleet_->names(others.empty() ? landable_ : others)
-                               : Strings{roll_->base_name};
-      return;
-    }
     verdict.verdict = verdict::inconclusive;
     for (const auto& [group, cause] : inquiry_->causes()) {
       if (!changes::holds(group, member) || !std::ranges::includes(joined, group)) continue;
@@ -140,6 +131,16 @@ class Verdicts {
       append(verdict.because_of, fleet_->names(changes::without(group, member)));
     }
     verdict.because_of = distinct(verdict.because_of);
+    // A collision goes before a conflict, which git will point out by itself.
+    if (verdict.verdict == verdict::collides ||
+        (fleet_->merges({member}) && fleet_->merges(joined)))
+      return;
+    Group others = landable_;
+    std::erase_if(others, [&](std::size_t other) { return !clash(member, other); });
+    verdict.verdict = verdict::conflict;
+    verdict.because_of = fleet_->merges({member})
+                             ? fleet_->names(others.empty() ? landable_ : others)
+                             : Strings{roll_->base_name};
   }
 
   BranchVerdict verdict_on(std::size_t member) {

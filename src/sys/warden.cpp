@@ -41,7 +41,7 @@ class Program {
   [[nodiscard]] bool empty() const { return words_.empty(); }
 
   [[nodiscard]] pid_t start() const {
-    const pid_t pid = fork();
+    const pid_t pid = vfork();  // the child only makes system calls, so no memory need be copied
     if (pid != 0) return pid;
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);

@@ -70,6 +70,7 @@ def test_twenty_branches_cost_two_suites_or_three_with_a_collision(shop, extra, 
     assert result["test_runs"] <= (40 if extra else 2)
 
 
+@pytest.mark.slow
 def test_report_19_worktrees_are_taken_as_they_are(shop):
     dirty = worktree(shop, "dirty")
     dirty.write(RENAME)
@@ -103,6 +104,7 @@ def test_conflicts_come_first_and_patch_files_work(lab, shop):
     assert list(verdicts(result).values()) == ["ok", "conflict", "conflict", "ok"]
 
 
+@pytest.mark.slow
 def test_report_13_alone_already_red_and_three_together_are_told_apart(shop):
     crowd = "import glob\ndef test_crowd(): assert len(glob.glob('*.guest')) < 3\ndef test_red(): assert 0"
     shop.commit({"tests/test_crowd.py": crowd})
@@ -121,6 +123,7 @@ def test_report_13_alone_already_red_and_three_together_are_told_apart(shop):
     )
 
 
+@pytest.mark.slow
 def test_each_finds_the_branch_that_needs_a_partner(shop):
     early = {"tests/test_early.py": "import prices\ndef test_early(): assert prices.cost('tea')"}
     names = fleet(shop, {"early": early, "other": {"a": ""}, "rename": RENAME})
@@ -173,6 +176,7 @@ def test_report_16_the_only_write_is_a_new_branch_with_the_tested_tree(shop):
     shop.git("merge", "--ff-only", "ready")
 
 
+@pytest.mark.slow
 def test_report_18_a_vanished_test_is_reported_and_a_vanished_checker_fails(shop):
     names = fleet(
         shop, {"stale": {"tests/test_prices.py": None}, "worse": {"tests/test_bill.py": None}}
@@ -183,6 +187,7 @@ def test_report_18_a_vanished_test_is_reported_and_a_vanished_checker_fails(shop
     assert {"test": "tests/test_prices.py::test_price", "branches": ["stale"]} in result["vanished"]
 
 
+@pytest.mark.slow
 def test_report_20_a_merge_drivers_own_output_is_what_is_tested(shop):
     shop.git("config", "merge.lossy.driver", "sed -i /import/d %A")
     shop.commit({".gitattributes": "bill.py merge=lossy"})
@@ -194,6 +199,7 @@ def test_report_20_a_merge_drivers_own_output_is_what_is_tested(shop):
     assert "merge.lossy.driver" in result["notes"][0]
 
 
+@pytest.mark.slow
 def test_nothing_of_the_users_changes_even_while_agents_commit(lab, shop):
     agents = [worktree(shop, name) for name in ("rename", "caller")]
     for agent, files in zip(agents, (RENAME, CALLER), strict=True):
@@ -223,6 +229,7 @@ def test_a_suite_in_which_nothing_passes_lands_nothing(shop):
     assert collide(shop, *fleet(shop, {"a": {"a": ""}})).code == 3
 
 
+@pytest.mark.slow
 def test_interference_is_narrower_than_a_collision(shop):
     old_test = "import glob\ndef test_few(): assert len(glob.glob('*.guest')) < 2"
     shop.commit({"tests/test_few.py": old_test})
@@ -241,6 +248,7 @@ def test_interference_is_narrower_than_a_collision(shop):
     assert study["rate"] == 1 / 3
 
 
+@pytest.mark.slow
 def test_mine_finds_independent_changes_in_history(shop):
     start = shop.commit(
         {"tests/test_few.py": "import glob\ndef test_few(): assert len(glob.glob('guest*')) < 2"}

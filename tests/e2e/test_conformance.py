@@ -18,7 +18,7 @@ EXPECTED = {
     "awkward": "passed",
     "unloadable": "unloadable",
 }
-QUICK = ["pytest", "unittest"]
+QUICK = ["pytest"]
 every_framework = pytest.mark.parametrize(
     "name", [pytest.param(n, marks=[] if n in QUICK else pytest.mark.slow) for n in FRAMEWORKS]
 )

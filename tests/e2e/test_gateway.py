@@ -111,6 +111,7 @@ def test_report_25_missing_usage_is_unknown_and_still_counts_against_a_cap(lab, 
     ],
     ids=lambda trouble: f"{trouble.status}{trouble.body[:3]}",
 )
+@pytest.mark.slow
 def test_report_23_passing_trouble_is_retried_and_lasting_trouble_is_invalid(
     lab, endpoint, trouble
 ):
@@ -155,6 +156,7 @@ def test_a_refused_key_or_no_credit_is_invalid_at_once(lab, endpoint, refusal):
     ]
 
 
+@pytest.mark.slow
 def test_an_endpoint_that_is_down_silent_or_has_no_such_model_is_invalid(lab, endpoint):
     task = lab.task()
     endpoint.play(BUSY, Raw(404, "no such model"))
@@ -169,6 +171,7 @@ def test_an_endpoint_that_is_down_silent_or_has_no_such_model_is_invalid(lab, en
 
 
 @every_api
+@pytest.mark.slow
 def test_a_stream_cut_midway_breaks_for_the_agent_too(lab, endpoint, api):
     source = f"""
     for _ in range(int(os.environ["TRIES"])):

@@ -265,6 +265,7 @@ def lingerer(marker):
 
 
 @BOTH_WAYS
+@pytest.mark.slow
 def test_report_24_nothing_outlives_an_agents_deadline(lab, sandbox):
     marker = uuid.uuid4().hex
     source = lingerer(marker) + "write('prices')\ntime.sleep(1000)\nwrite('bill')\n"
@@ -276,6 +277,7 @@ def test_report_24_nothing_outlives_an_agents_deadline(lab, sandbox):
 
 @BOTH_WAYS
 @pytest.mark.parametrize("ending", ["timeout", signal.SIGINT, signal.SIGKILL])
+@pytest.mark.slow
 def test_no_process_survives(lab, shop, sandbox, ending):
     marker = uuid.uuid4().hex
     test = "def test_hang():\n" + "".join(

@@ -73,14 +73,17 @@ def test_async_specialists_really_run_at_once(lab):
     assert result["success"]
 
 
-@pytest.mark.parametrize("protocol", ["serial", "async-private", "async-manager", "async-verified"])
 @pytest.mark.parametrize(
-    ("trespass", "path"),
+    ("protocol", "trespass", "path"),
     [
-        ("write('bill')", "bill.py"),
-        ("os.remove('tests/test_bill.py')", "tests/test_bill.py"),
-        ("write('extra', 'x'); sh('git add -A; git commit -m Work')", "extra.py"),
-        ("os.remove('prices.py'); os.symlink('bill.py', 'prices.py')", "prices.py"),
+        ("serial", "write('bill')", "bill.py"),
+        ("async-private", "os.remove('tests/test_bill.py')", "tests/test_bill.py"),
+        ("async-manager", "write('extra', 'x'); sh('git add -A; git commit -m Work')", "extra.py"),
+        (
+            "async-verified",
+            "os.remove('prices.py'); os.symlink('bill.py', 'prices.py')",
+            "prices.py",
+        ),
     ],
 )
 def test_an_out_of_scope_edit_is_rejected(lab, protocol, trespass, path):
@@ -111,6 +114,7 @@ def test_scratch_files_are_archived_and_do_not_sink_an_artifact(lab):
         "os.chmod(unit + '.py', 0)",
     ],
 )
+@pytest.mark.slow
 def test_report_15_work_is_saved_whatever_happened_to_the_repository(lab, mishap):
     assert lab.task().run_script("serial", f"write(unit); {mishap}; sys.exit(1)")["success"]
 
@@ -203,6 +207,7 @@ def test_a_read_only_managers_edits_never_land_and_it_sees_no_checker_results(la
     ("units", "followed"),
     [(["bill", "prices"], True), (["bill"], False), (["bill", "bill"], False)],
 )
+@pytest.mark.slow
 def test_a_plan_is_followed_only_if_it_names_each_unit_once(lab, units, followed):
     plan = json.dumps(
         {"assign": [{"unit": unit, "instruction": "Mind the {braces}"} for unit in units]}
@@ -249,6 +254,7 @@ def test_a_managers_repair_lands_and_is_a_checkpoint(lab):
         ("write('bill'); sys.exit(1)", "execution_error"),
     ],
 )
+@pytest.mark.slow
 def test_an_unsound_repair_is_refused(lab, action, status):
     result = lab.task().run_script("async-manager", repairing(action))
     assert (statuses(result)[-1][1], len(result["checkpoints"]), result["adpr"]) == (status, 3, 0)

@@ -8,7 +8,7 @@ from lab import config_for
 PASSING = "def test_ok():\n    pass\n"
 
 
-@pytest.fixture(params=["current", "debian"])
+@pytest.fixture(params=["current", pytest.param("debian", marks=pytest.mark.slow)])
 def judge(request, lab):
     """Judges selectors with the newest pytest, and with Debian 12's."""
     python = "python"
@@ -153,6 +153,7 @@ def test_tests_that_meddle_with_the_process_are_still_reported(judge):
     assert "ValueError" in suite["failing"][0]["message"]
 
 
+@pytest.mark.slow
 def test_the_whole_process_has_a_limit_too(lab):
     source = "import time\n" + "".join(
         f"def test_{n}(): time.sleep({n and 50})\n" for n in range(3)

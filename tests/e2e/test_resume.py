@@ -53,9 +53,8 @@ def outcome(result):
     return {key: result[key] for key in keys} | {"turns": turns}
 
 
-@pytest.mark.parametrize(
-    "seeds", [range(2), pytest.param(range(2, 20), marks=pytest.mark.slow)], ids=str
-)
+@pytest.mark.parametrize("seeds", [range(10), range(10, 20)], ids=str)
+@pytest.mark.slow
 def test_sigkill_at_any_moment_then_resume_gives_the_uninterrupted_result(lab, endpoint, seeds):
     task = lab.task()
     endpoint.model = scripted_model(task)

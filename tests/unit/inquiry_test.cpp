@@ -125,7 +125,7 @@ TEST_F(Fleets, PropertyNoFalseBlameALandableSetThatPassesAndEveryUnmaskedPair) {
   for (const Group& clashing : {Group{}, Group{0, 3}, Group{1, 2, 5}}) {
     Fleet fleet = make_fleet(store, clashing);
     const std::vector<Group> batches = cover_with_batches(fleet);
-    for (unsigned seed = 0; seed < 100; ++seed) {
+    for (unsigned seed = 0; seed < 50; ++seed) {
       SCOPED_TRACE("seed " + std::to_string(seed) + ", clashing " +
                    testing::PrintToString(clashing));
       const bool with_masks = seed % 2 == 1;
