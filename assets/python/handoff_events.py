@@ -89,7 +89,9 @@ class Session:
     def check_imports(self) -> None:
         """Reports a module of the project that was loaded from another copy of it."""
         installed = tuple({os.path.realpath(sys.prefix), os.path.realpath(sys.base_prefix)})
-        library = os.path.dirname(os.path.realpath(os.__file__))
+        standard, ours = (
+            os.path.dirname(os.path.realpath(file)) for file in (os.__file__, __file__)
+        )
         tops = {entry: None for folder in self._source_folders() for entry in os.listdir(folder)}
         files = {name: _file_of(module) for name, module in list(sys.modules.items())}
         loaded = set(files.values())
@@ -99,7 +101,7 @@ class Session:
                 continue
             file = os.path.realpath(file)
             packaged = "/site-packages/" in file or "/dist-packages/" in file
-            if not packaged and (within(file, self.root) or within(file, library)):
+            if not packaged and any(within(file, each) for each in (self.root, standard, ours)):
                 continue
             folder, own = self._own_copy(name)
             # The sandbox shows the tree at the main worktree's path too.

@@ -17,15 +17,32 @@ constexpr int tries_when_intermittent = 12;
 /// Bounds the search for further causes of one failure.
 constexpr std::size_t most_searches = 200;
 
+Selection selection_of(const std::map<Check, TestResult>& failures) {
+  Selection selection;
+  for (const auto& [check, failure] : failures) selection.selectors.push_back(check.selector);
+  return selection;
+}
+
+/// A case that is not there when it is asked for again has a random id. Its test stands for it.
+void widen_unstable_ids(std::map<Check, TestResult>& failures, const TestReport& rerun) {
+  std::map<Check, TestResult> widened;
+  for (const auto& [check, failure] : failures) {
+    const std::string test = without_case(check.selector);
+    const bool unstable = check.kind == Check::Kind::exact && test != check.selector &&
+                          rerun.select(check.selector).front().outcome == Outcome::missing;
+    widened.emplace(unstable ? Check{test, Check::Kind::cases} : check, failure);
+  }
+  failures = std::move(widened);
+}
+
 }  // namespace
 
 std::optional<TestResult> Check::failure_in(const TestReport& report) const {
   for (const auto& result : report.select(selector)) {
     const bool is_test = report.tests().contains(result.id);
     const bool broken = result.breaks_suite() && (is_test || result.outcome != Outcome::missing);
-    if (kind == Kind::checker ? !result.passed()
-                              : broken && (kind == Kind::test ? result.id == selector : !is_test))
-      return result;
+    const bool is_it = result.id == selector || (kind == Kind::cases && is_test);
+    if (kind == Kind::checker ? !result.passed() : broken && is_it) return result;
   }
   return std::nullopt;
 }
@@ -51,8 +68,7 @@ std::map<Check, TestResult> Inquiry::failures_in(const judge::SuiteAnswer& answe
   std::map<Check, TestResult> found;
   const auto take = [&](const TestReport& report, const std::vector<TestResult>& failing) {
     for (const auto& result : failing) {
-      const Check check{
-          result.id, report.tests().contains(result.id) ? Check::Kind::test : Check::Kind::loading};
+      const Check check{result.id};
       if (check.failure_in(report)) found.emplace(check, result);
     }
   };
@@ -80,6 +96,14 @@ Tally Inquiry::tally(const Check& check, const Group& group, const Selection& se
   return counted;
 }
 
+bool Inquiry::always_fails(const Check& check, const Group& group, const Selection& selection,
+                           int runs) {
+  for (int number = 1; number <= runs; ++number) {
+    if (!check.failure_in(repeat(group, selection, number))) return false;
+  }
+  return true;
+}
+
 bool Inquiry::fails(const Check& check, const Group& group, const Probe& probe) {
   for (int number = 0; number < probe.tries && fleet_->merges(group); ++number) {
     if (check.failure_in(repeat(group, probe.selection, number))) return true;
@@ -87,17 +111,28 @@ bool Inquiry::fails(const Check& check, const Group& group, const Probe& probe) 
   return false;
 }
 
-std::vector<Group> Inquiry::examine(const Group& group) {
-  if (const auto known = examined_.find(group); known != examined_.end()) return known->second;
-  std::map<Check, TestResult> failures = failures_in(answer_for(group));
+void Inquiry::drop_those_of_the_base(std::map<Check, TestResult>& failures) {
   const judge::SuiteAnswer& base = answer_for({});
   std::erase_if(failures, [&](const auto& each) {
     const Check& check = each.first;
-    return check.kind != Check::Kind::checker &&
-           (check.failure_in(base.suite) || check.failure_in(base.checkers));
+    if (check.kind == Check::Kind::checker ||
+        !(check.failure_in(base.suite) || check.failure_in(base.checkers)))
+      return false;
+    // It may be news all the same: a test that fails, in a file that the base cannot load.
+    if (check.kind == Check::Kind::exact &&
+        std::ranges::count(already_failing_, check.selector, &TestResult::id) == 0)
+      already_failing_.push_back(each.second);
+    return true;
   });
-  Selection narrow;
-  for (const auto& [check, failure] : failures) narrow.selectors.push_back(check.selector);
+}
+
+std::vector<Group> Inquiry::examine(const Group& group) {
+  if (const auto known = examined_.find(group); known != examined_.end()) return known->second;
+  std::map<Check, TestResult> failures = failures_in(answer_for(group));
+  drop_those_of_the_base(failures);
+  if (!failures.empty()) widen_unstable_ids(failures, repeat(group, selection_of(failures), 0));
+  drop_those_of_the_base(failures);
+  const Selection narrow = selection_of(failures);
 
   std::set<Group> inside;
   for (const auto& [check, failure] : failures) {
@@ -126,14 +161,19 @@ std::vector<Group> Inquiry::explain(const Check& check, const TestResult& failur
       check.failure_in(answer_for(group).suite) && check.kind != Check::Kind::checker
           ? Selection{suite_}
           : Selection{checkers_};
-  if (tally(check, group, narrow, confirmations).failed == 0 &&
-      tally(check, group, first, 1).failed == 1) {
+  Tally seen = tally(check, group, narrow, confirmations);
+  const bool is_steady_alone = seen.failed == 0 || seen.failed == seen.runs;
+  if (is_steady_alone && always_fails(check, group, first, 1)) {
     if (auto found = search({first}); !found.empty()) return found;
+    // No smaller cause holds up. But what fails every time, and never on the base, cannot land.
+    if (always_fails(check, group, first, confirmations) &&
+        tally(check, {}, first, confirmations).failed == 0) {
+      return hold_back(check, failure, group, {confirmations, confirmations});
+    }
   }
 
   // Passing on a retry does not clear it: the group may make it fail now and then, and the base
   // never.
-  Tally seen = tally(check, group, narrow, confirmations);
   const auto is_steady_on_base = [&] { return tally(check, {}, narrow, seen.runs).failed == 0; };
   while (seen.failed > 0 && seen.failed < telling_failures && seen.runs < longest_watch &&
          is_steady_on_base()) {
@@ -142,8 +182,22 @@ std::vector<Group> Inquiry::explain(const Check& check, const TestResult& failur
   if (seen.failed >= telling_failures && is_steady_on_base()) {
     if (auto found = search({narrow, tries_when_intermittent}); !found.empty()) return found;
   }
+  // Flaky means that it was seen to pass here. One that could not be found again is not cleared.
+  const auto is_found_by = [&](const Selection& selection) {
+    return repeat(group, selection, 1).select(check.selector).front().outcome != Outcome::missing;
+  };
+  if (failure.outcome != Outcome::unloadable && contains(check.selector, "::") &&
+      !is_found_by(narrow) && !is_found_by(first))
+    return hold_back(check, failure, group, {1, 1});
   flaky_[check.selector] = {seen.failed + 1, seen.runs + 1};
   return {};
+}
+
+std::vector<Group> Inquiry::hold_back(const Check& check, const TestResult& failure,
+                                      const Group& group, Tally seen) {
+  causes_.try_emplace(group, Cause{{}, true, seen, {0, seen.runs}}).first->second.failures[check] =
+      failure;
+  return {group};
 }
 
 /// One test can have several causes. Each is found in a group that lacks a member of every other.
@@ -220,10 +274,7 @@ bool Inquiry::fails_as_known(const Group& group) {
 }
 
 bool Inquiry::mends(const Group& cause, const Group& group) {
-  Selection selection;
-  for (const auto& [check, failure] : causes_.at(cause).failures)
-    selection.selectors.push_back(check.selector);
-  const TestReport& report = repeat(group, selection, 0);
+  const TestReport& report = repeat(group, selection_of(causes_.at(cause).failures), 0);
   return std::ranges::none_of(causes_.at(cause).failures, [&](const auto& each) {
     return each.first.failure_in(report) ||
            std::ranges::none_of(report.select(each.first.selector), &TestResult::passed);

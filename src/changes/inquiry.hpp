@@ -15,12 +15,12 @@ namespace handoff::changes {
 /// Something that can fail on a tree.
 struct Check {
   enum class Kind : std::uint8_t {
-    test,     ///< fails if it ran and failed, or its file cannot load
-    loading,  ///< of a file or a package
+    exact,    ///< one test, or the loading of one file or package
+    cases,    ///< any case of a test whose cases get other ids in each run
     checker,  ///< a handoff's, which passes on the base: being absent or skipped fails it too
   };
   std::string selector;
-  Kind kind = Kind::test;
+  Kind kind = Kind::exact;
 
   auto operator<=>(const Check&) const = default;
   /// How it fails in `report`, if it does.
@@ -70,13 +70,18 @@ class Inquiry {
   };
 
   std::map<Check, TestResult> failures_in(const judge::SuiteAnswer& answer) const;
+  void drop_those_of_the_base(std::map<Check, TestResult>& failures);
   bool fails(const Check& check, const Group& group, const Probe& probe);
   /// The `number`th repeat, which is made only once however many checks ask about it.
   const TestReport& repeat(const Group& group, const Selection& selection, int number);
+  bool always_fails(const Check& check, const Group& group, const Selection& selection, int runs);
   Tally tally(const Check& check, const Group& group, const Selection& selection, int runs);
 
   std::vector<Group> explain(const Check& check, const TestResult& failure, const Group& group,
                              const Selection& narrow);
+  /// Keeps a group from landing, as inconclusive, where no cause inside it can be shown.
+  std::vector<Group> hold_back(const Check& check, const TestResult& failure, const Group& group,
+                               Tally seen);
   void find_smallest(const Check& check, const Group& group, const Probe& probe,
                      std::set<Group>& found, std::set<Group>& tried);
   Group shrink(const Check& check, Group group, const Probe& probe);

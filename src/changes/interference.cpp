@@ -10,8 +10,7 @@ Strings interference(const Measure& measure, const Strings& suite, const std::st
   const TestReport whole = measure(merged, {suite}, false);
   std::vector<Check> suspects;
   for (const auto& result : score_suite(whole, suite, {}).failing) {
-    const Check check{result.id,
-                      whole.tests().contains(result.id) ? Check::Kind::test : Check::Kind::loading};
+    const Check check{result.id};
     if (check.failure_in(whole)) suspects.push_back(check);
   }
   const auto selectors = [&] {

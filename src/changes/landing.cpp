@@ -22,6 +22,27 @@ Group prune(Group group, std::vector<Group> causes) {
   return group;
 }
 
+/// `group` with one more member, or else with two that each fail alone, if that passes.
+std::optional<Group> extend(Fleet& fleet, Inquiry& inquiry, const Group& group) {
+  const auto passes = [&](const Group& larger) {
+    return fleet.merges(larger) && !inquiry.fails_as_known(larger) &&
+           inquiry.examine(larger).empty();
+  };
+  Group failing_alone;
+  for (std::size_t member = 0; member < fleet.size(); ++member) {
+    if (holds(group, member) || !fleet.merges({member})) continue;
+    if (passes(with(group, member))) return with(group, member);
+    if (inquiry.causes().contains({member})) failing_alone.push_back(member);
+  }
+  for (const std::size_t one : failing_alone) {
+    for (const std::size_t other : failing_alone) {
+      if (one < other && passes(with(with(group, one), other)))
+        return with(with(group, one), other);
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Group find_landable(Fleet& fleet, Inquiry& inquiry, const std::vector<Group>& batches) {
@@ -37,16 +58,7 @@ Group find_landable(Fleet& fleet, Inquiry& inquiry, const std::vector<Group>& ba
     if (causes.empty()) break;
     landable = prune(landable, causes);
   }
-  for (std::size_t size = fleet.size() + 1; size != landable.size();) {
-    size = landable.size();
-    for (std::size_t member = 0; member < fleet.size(); ++member) {
-      const Group larger = with(landable, member);
-      if (larger != landable && fleet.merges({member}) && fleet.merges(larger) &&
-          !inquiry.fails_as_known(larger) && inquiry.examine(larger).empty()) {
-        landable = larger;
-      }
-    }
-  }
+  while (const auto larger = extend(fleet, inquiry, landable)) landable = *larger;
   return landable;
 }
 

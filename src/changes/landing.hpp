@@ -5,7 +5,7 @@
 namespace handoff::changes {
 
 /// A group whose exact merged tree passed the suite, and to which no one member can be added.
-/// `batches` have been examined. Where one of two must wait, it is the later.
+/// `batches` have been examined. It prefers a larger group, and on a tie the earlier members.
 Group find_landable(Fleet& fleet, Inquiry& inquiry, const std::vector<Group>& batches);
 
 }  // namespace handoff::changes

@@ -15,6 +15,10 @@ std::string name_of(std::string_view selector) {
   return colons == std::string_view::npos ? "" : std::string(selector.substr(colons + 2));
 }
 
+std::string without_case(std::string_view id) {
+  return std::string(id.ends_with(']') ? id.substr(0, id.find('[', id.find("::"))) : id);
+}
+
 Strings locations_of(std::span<const std::string> selectors) {
   Strings locations;
   for (const auto& selector : selectors) locations.push_back(location_of(selector));

@@ -11,6 +11,8 @@ namespace handoff {
 
 std::string location_of(std::string_view selector);
 std::string name_of(std::string_view selector);
+/// `a.py::test_x` for `a.py::test_x[1]`.
+std::string without_case(std::string_view id);
 Strings locations_of(std::span<const std::string> selectors);
 std::string normalize_selector(std::string_view selector);
 

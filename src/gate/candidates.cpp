@@ -23,8 +23,7 @@ class RollCall {
 
  private:
   [[nodiscard]] std::string default_base(const Strings& arguments) const {
-    const git::Worktree main =
-        worktrees_.empty() ? git::Worktree{.branch = "HEAD"} : worktrees_.front();
+    const git::Worktree& main = worktrees_.at(0);
     if (main.branch.empty()) return main.head.substr(0, 12);
     for (const char* trunk : {"main", "master"}) {
       if (has(arguments, main.branch) && store_.find_commit(trunk)) return trunk;
@@ -36,9 +35,20 @@ class RollCall {
     return store_.try_run({"merge-base", "--is-ancestor", commit, tip}).ok();
   }
 
+  Candidate last_commit(const std::string& revision, const std::string& why) {
+    roll_.notes.push_back(revision + " is taken as it was last committed: " + why + ".");
+    const std::string commit = store_.commit_of(revision);
+    return {revision, revision, commit, commit};
+  }
+
   /// An agent may commit meanwhile, so this reads until the files and HEAD are of one moment.
-  [[nodiscard]] Candidate pin(const git::Worktree& worktree) const {
+  Candidate pin(const git::Worktree& worktree) {
+    if (!worktree.has_files)
+      return last_commit(worktree.branch.empty() ? worktree.head : worktree.branch,
+                         "its worktree's folder is gone");
     const git::Repository repository(worktree.path, store_.scratch());
+    if (const std::string branch = repository.rebased_branch(); !branch.empty())
+      return last_commit(branch, "its worktree is in the middle of a rebase");
     Candidate candidate{
         .name = worktree.branch.empty() ? worktree.path.filename().string() : worktree.branch,
         .argument = worktree.path,
@@ -57,19 +67,26 @@ class RollCall {
       }
     }
     candidate.uncommitted = git::paths_of(store_.changes(candidate.head, tree));
-    candidate.commit =
-        candidate.uncommitted.empty()
-            ? candidate.head
-            : store_.commit(tree, {candidate.head}, "Uncommitted work of " + candidate.name);
+    Strings parents{candidate.head};
+    if (const auto merging = repository.store().find_commit("MERGE_HEAD"))
+      parents.push_back(*merging);
+    candidate.commit = candidate.uncommitted.empty()
+                           ? candidate.head
+                           : store_.commit(tree, parents, "Uncommitted work of " + candidate.name);
     return candidate;
   }
 
   void take_worktrees() {
     for (const auto& worktree : worktrees_) {
       if (worktree.head.empty()) continue;
+      if (!store_.is_shallow() && !store_.try_run({"merge-base", roll_.base, worktree.head}).ok()) {
+        roll_.notes.push_back(worktree.path.string() + " is left out: it shares no history with " +
+                              roll_.base_name + ".");
+        continue;
+      }
       Candidate candidate = pin(worktree);
       const bool has_commits = !contains_commit(roll_.base, candidate.head);
-      const bool is_main = &worktree == &worktrees_.front();
+      const bool is_main = worktree.is_main || worktree.branch == roll_.base_name;
       if (has_commits || (!is_main && !candidate.uncommitted.empty())) {
         if (std::ranges::count(roll_.candidates, candidate.name, &Candidate::name) > 0)
           candidate.name = worktree.path;
@@ -78,9 +95,9 @@ class RollCall {
         roll_.notes.push_back(candidate.name + " is left out: it has nothing that " +
                               roll_.base_name + " lacks.");
       } else if (!candidate.uncommitted.empty()) {
-        roll_.notes.push_back("The main worktree's " +
+        roll_.notes.push_back(worktree.path.string() + " has " +
                               counted(candidate.uncommitted.size(), "uncommitted file") +
-                              " were left out. To include them, name its folder.");
+                              ", left out. To include that, name its folder.");
       }
     }
     if (roll_.candidates.empty()) {
@@ -96,7 +113,8 @@ class RollCall {
                            contains_commit(worktree.head, branch.commit) &&
                            (worktree.path.filename() == Path(branch.name).filename() ||
                             !contains_commit(roll_.base, branch.commit));
-      if ((worktree.branch == branch.name || went_on) && pin(worktree).commit != branch.commit) {
+      if (worktree.has_files && (worktree.branch == branch.name || went_on) &&
+          pin(worktree).commit != branch.commit) {
         roll_.notes.push_back(worktree.path.string() + " has work beyond " + branch.name + ", " +
                               (went_on ? "on a detached HEAD" : "uncommitted") +
                               ", which is left out. To include it, name that folder.");

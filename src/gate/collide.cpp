@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "changes/landing.hpp"
+#include "core/paths.hpp"
 #include "core/score.hpp"
 #include "gate/project.hpp"
 #include "gate/verdicts.hpp"
@@ -17,11 +18,14 @@ namespace {
 using changes::Group;
 
 void require_new_branch(const git::Store& store, const std::string& name) {
-  if (name.starts_with('-') || !store.try_run({"check-ref-format", "refs/heads/" + name}).ok())
+  if (store.try_run({"check-ref-format", "--branch", name}).out != name + "\n")
     throw UsageError("'" + name + "' cannot name a branch");
-  if (store.find_commit("refs/heads/" + name))
-    throw UsageError("the branch " + name + " exists",
-                     "Choose a new name: collide never moves a branch.");
+  for (const auto& branch :
+       split(store.output({"for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"}), '\n')) {
+    if (is_within(branch, name) || is_within(name, branch))
+      throw UsageError("the branch " + branch + " exists",
+                       "Choose another name: collide never moves a branch.");
+  }
 }
 
 /// Edits inside a submodule are tested as plain files, and must not land as such.
@@ -51,6 +55,18 @@ std::vector<Group> groups_of_size(changes::Fleet& fleet, std::size_t size) {
   return groups;
 }
 
+/// The base decides which runner is meant, unless the first tests are still on their way.
+std::string tree_for_detection(const Project& project, changes::Fleet& fleet,
+                               const std::vector<Group>& batches) {
+  try {
+    judge::complete_settings(project.config(), fleet.store(), fleet.tree_of({}));
+    return fleet.tree_of({});
+  } catch (const UsageError&) {
+    if (batches.empty()) throw;
+    return fleet.tree_of(batches.front());
+  }
+}
+
 /// A suite in which nothing passes proves nothing, however little of that is new.
 void require_proof(const TestReport& report, const Strings& suite) {
   const SuiteScore score = score_suite(report, suite, {});
@@ -72,8 +88,10 @@ CollideResult collide(const CollideRequest& request) {
   const Roll roll =
       call_roll(project.repository(), request.branches, request.base, project.config().tests.keep);
   std::vector<changes::Fleet::Member> members;
-  for (const auto& candidate : roll.candidates)
+  for (const auto& candidate : roll.candidates) {
+    if (!request.new_branch.empty()) require_plain_files(store, candidate);
     members.push_back({candidate.name, candidate.commit});
+  }
   changes::Fleet fleet(store, roll.base, std::move(members));
 
   const std::vector<Group> singles = groups_of_size(fleet, 1);
@@ -83,7 +101,7 @@ CollideResult collide(const CollideRequest& request) {
   if (request.each || request.pairs) planned.insert(planned.end(), singles.begin(), singles.end());
   if (request.pairs) planned.insert(planned.end(), pairs.begin(), pairs.end());
 
-  const std::string& sample = fleet.tree_of(batches.empty() ? Group{} : batches.front());
+  const std::string sample = tree_for_detection(project, fleet, batches);
   judge::SiteJudge judge(
       judge::repository_site(project.repository(), project.config(), sample, request.options),
       request.options);
@@ -119,8 +137,6 @@ CollideResult collide(const CollideRequest& request) {
     result.notes.push_back("Merges may use your driver, " + driver +
                            ". Its output is what was tested.");
   if (!request.new_branch.empty() && !landable.empty()) {
-    for (const std::size_t member : landable)
-      require_plain_files(store, roll.candidates.at(member));
     project.repository().create_branch(request.new_branch, fleet.merged(landable).commit);
     result.written_branch = request.new_branch;
   }

@@ -22,6 +22,15 @@ std::vector<TestResult> failures_of(const changes::Cause& cause) {
   return failing;
 }
 
+/// Skipped or absent. A case that has only changed its id, as one with a random value does, is not.
+bool is_gone(const std::string& id, const TestReport& before, const TestReport& after) {
+  const Outcome outcome = after.select(id).front().outcome;
+  if (outcome != Outcome::missing) return outcome == Outcome::skipped;
+  const auto cases = after.select(without_case(id));
+  return cases.front().outcome == Outcome::missing ||
+         cases.size() < before.select(without_case(id)).size();
+}
+
 class Verdicts {
  public:
   Verdicts(const Roll& roll, changes::Fleet& fleet, changes::Inquiry& inquiry, Group landable,
@@ -85,7 +94,7 @@ class Verdicts {
     for (const auto& [group, causes] : inquiry_->examined()) {
       const TestReport& report = inquiry_->answer_for(group).suite;
       for (const auto& [id, result] : inquiry_->answer_for({}).suite.tests()) {
-        if (result.passed() && report.select(id).front().outcome == Outcome::missing)
+        if (result.passed() && is_gone(id, inquiry_->answer_for({}).suite, report))
           suspects[id].insert(group.begin(), group.end());
       }
     }
@@ -205,7 +214,8 @@ class Verdicts {
     }
     Strings command{"handoff", "collide"};
     for (const std::size_t member : group) command.push_back(roll_->candidates.at(member).argument);
-    command.insert(command.end(), {"--base", roll_->base_name});
+    command.insert(command.end(),
+                   {"--base", contains(roll_->base_name, "HEAD") ? roll_->base : roll_->base_name});
     found.notice += "\nTo reproduce it: " + shell_join(command) + "\n";
     return found;
   }

@@ -12,6 +12,12 @@
 namespace handoff::git {
 namespace {
 
+std::string branch_named_in(const Path& file) {
+  constexpr std::string_view prefix = "refs/heads/";
+  const std::string text = trim(sys::read_untrusted(file).value_or(""));
+  return contains(text, prefix) ? text.substr(text.find(prefix) + prefix.size()) : "";
+}
+
 void find_module_folders(const Path& folder, std::vector<Path>& found) {
   std::error_code absent;
   for (const auto& entry : fs::directory_iterator(folder, absent)) {
@@ -64,13 +70,21 @@ std::vector<Worktree> Repository::worktrees() const {
   std::vector<Worktree> found;
   for (const auto& field : split(store_.output({"worktree", "list", "--porcelain", "-z"}), '\0')) {
     const std::string value = field.substr(field.find(' ') + 1);
-    if (field.starts_with("worktree ")) found.push_back({.path = value});
+    if (field.starts_with("worktree "))
+      found.push_back({.path = value,
+                       .is_main = found.empty(),
+                       .has_files = sys::path_exists(Path(value) / ".git")});
+    if (field == "bare") found.back().branch = branch_named_in(layout_.common_folder / "HEAD");
     if (field.starts_with("HEAD ") && value.find_first_not_of('0') != std::string::npos)
       found.back().head = value;
     if (field.starts_with("branch ")) found.back().branch = replace_all(value, "refs/heads/", "");
   }
-  std::erase_if(found, [](const Worktree& each) { return !sys::path_exists(each.path / ".git"); });
   return found;
+}
+
+std::string Repository::rebased_branch() const {
+  return branch_named_in(layout_.git_folder / "rebase-merge/head-name") +
+         branch_named_in(layout_.git_folder / "rebase-apply/head-name");
 }
 
 Strings Repository::unversioned() const {

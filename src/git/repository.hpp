@@ -11,6 +11,8 @@ struct Worktree {
   Path path;
   std::string head;    ///< empty before the first commit
   std::string branch;  ///< empty if detached
+  bool is_main = false;
+  bool has_files = false;  ///< false for a bare repository, or if its folder is gone
 };
 
 /// Somebody else's repository, which is only read: the objects that we make go to `scratch`.
@@ -27,8 +29,10 @@ class Repository {
   /// Where `store()` keeps new objects; its alternates lead to the rest.
   [[nodiscard]] Path objects() const { return store_.scratch() / "objects"; }
 
-  /// Those that still exist, the main one first.
+  /// The main one is first. If it is bare, it has the branch that its HEAD names.
   [[nodiscard]] std::vector<Worktree> worktrees() const;
+  /// The branch that is being rebased here, or "".
+  [[nodiscard]] std::string rebased_branch() const;
   /// Files and folders that git does not track, ignored or not. A folder stands for its content.
   [[nodiscard]] Strings unversioned() const;
   /// The working tree with its uncommitted and untracked files, less the untracked in `left_out`.

@@ -80,12 +80,12 @@ sys::Sandbox host_sandbox(const Site& site, const sys::Environment& env) {
 
 /// A linked worktree is usually fresh, so it borrows what it lacks from the main one, at whose path
 /// the judged tree appears too: that is where an editable install points.
-std::vector<View> views_of(const git::Repository& repository, const Strings& checkouts,
+std::vector<View> views_of(const git::Repository& repository, const git::Worktree& first,
                            const Strings& keep) {
   View own{repository.root(), find_dependencies(repository, keep)};
-  if (checkouts.empty() || checkouts.front() == repository.root()) return {own};
+  if (!first.has_files || first.path == repository.root()) return {own};
   const sys::ScratchFolder scratch;
-  const git::Repository main(checkouts.front(), scratch.path());
+  const git::Repository main(first.path, scratch.path());
   const View borrowed{main.root(), find_dependencies(main, keep)};
   for (const auto& dependency : borrowed.dependencies) {
     if (!sys::path_exists(own.path / dependency.path)) own.dependencies.push_back(dependency);
@@ -154,8 +154,11 @@ Site repository_site(const git::Repository& repository, const Config& config,
             .head = repository.store().find_commit("HEAD").value_or(""),
             .tags = repository.store().output(
                 {"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"})};
-  for (const auto& worktree : repository.worktrees()) site.checkouts.push_back(worktree.path);
-  site.views = views_of(repository, site.checkouts, site.settings.keep);
+  const std::vector<git::Worktree> worktrees = repository.worktrees();
+  for (const auto& worktree : worktrees) {
+    if (worktree.has_files) site.checkouts.push_back(worktree.path);
+  }
+  site.views = views_of(repository, worktrees.at(0), site.settings.keep);
 
   std::erase_if(site.unversioned, [](const std::string& path) {
     return has(git::debris_patterns(), file_name_of(path) + "/");

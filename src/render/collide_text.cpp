@@ -57,7 +57,8 @@ void show_asides(Page& page, const gate::CollideResult& result) {
                                                           : " (its file is changed by " +
                                                                 join(each.branches, ", ") + ")"));
   list(page,
-       "These pass on the base, and are gone after a merge. Make sure that is meant:", vanished);
+       "These pass on the base, and are gone or skipped after a merge. Make sure that is meant:",
+       vanished);
   Strings failing;
   for (const auto& test : result.already_failing) failing.push_back(test.id);
   list(page, "Already failing on the base, which blames nobody:", failing);

@@ -48,7 +48,8 @@ Toolchain python_toolchain(const TestSettings& settings, const sys::Environment&
 const Strings& python_hook_files() {
   static const Strings patterns{"**/sitecustomize*", "**/usercustomize*", "**/*.pth",
                                 "**/*.dist-info",    "**/*.egg-info",     "**/__pycache__",
-                                "**/handoff_*.py",   "**/handoff_events", "**/handoff_pytest"};
+                                "handoff_events.py", "handoff_pytest.py", "handoff_unittest.py",
+                                "handoff_events",    "handoff_pytest",    "handoff_unittest"};
   return patterns;
 }
 

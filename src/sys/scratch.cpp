@@ -54,6 +54,10 @@ ScratchFolder::ScratchFolder() {
   const Path parent = cache_folder() / "scratch";
   // Held so that no sweep meets a folder between its making and its locking.
   const FileLock guard = FileLock::wait_for(parent / "lock");
+  // CI often keeps caches inside the checkout, where they would become a part of the judged tree.
+  for (const Path& folder : {parent, cache_folder() / "snapshots"}) {
+    if (!path_exists(folder / ".gitignore")) write_file(folder / ".gitignore", "*\n");
+  }
   static std::once_flag swept;
   std::call_once(swept, sweep_abandoned, parent);
 

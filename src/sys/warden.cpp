@@ -41,7 +41,8 @@ class Program {
   [[nodiscard]] bool empty() const { return words_.empty(); }
 
   [[nodiscard]] pid_t start() const {
-    const pid_t pid = vfork();  // the child only makes system calls, so no memory need be copied
+    // NOLINTNEXTLINE(bugprone-unsafe-functions): posix_spawn cannot set a parent-death signal
+    const pid_t pid = vfork();
     if (pid != 0) return pid;
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);

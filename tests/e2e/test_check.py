@@ -264,3 +264,10 @@ def test_doctor_names_what_is_wrong_and_the_fix(lab, shop):
     assert (code, found["runner"]["ok"], found["sandbox"]["ok"]) == (3, False, False)
     assert "golang" in found["runner"]["fix"]
     assert found["sandbox"]["fix"]
+
+
+def test_a_cache_inside_the_checkout_is_no_part_of_the_tree(shop):
+    tree = shop.git("rev-parse", "HEAD^{tree}")
+    for flags in ([], ["--sandbox=off"], []):
+        result = shop.check(*flags, env={"XDG_CACHE_HOME": str(shop.path / ".cache")})
+        assert (result.code, result["checkpoints"][0]["tree"]) == (0, tree)

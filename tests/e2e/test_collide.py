@@ -1,6 +1,7 @@
 """`handoff collide`, on real branches and worktrees."""
 
 import shlex
+import shutil
 import threading
 
 import pytest
@@ -167,7 +168,7 @@ def test_report_14_disjoint_files_collide_and_a_moved_base_is_tested_again(shop)
 def test_report_16_the_only_write_is_a_new_branch_with_the_tested_tree(shop):
     worktree(shop, "agent").write({"new.txt": "uncommitted"})
     worktree(shop, "second").commit(CALLER)
-    for name in ("main", "agent", "not a name"):
+    for name in ("main", "agent", "agent/x", "HEAD", "not a name"):
         assert collide(shop, "--branch", name).code == 2
     result = collide(shop, "--branch", "ready")
     assert shop.git("rev-parse", "ready^{tree}") == result["landable_tree"]
@@ -276,3 +277,76 @@ def test_mine_finds_independent_changes_in_history(shop):
 def test_bad_usage_is_named(shop, args, words):
     result = collide(shop, *args)
     assert (result.code, words in result.err) == (2, True), result
+
+
+RANDOM_ID = "import pytest, uuid, prices\n@pytest.mark.parametrize('k', [uuid.uuid4().hex])\ndef test_it(k): assert not hasattr(prices, 'BAD')"
+
+
+@pytest.mark.parametrize(
+    "base",
+    [
+        {
+            "api/test_old.py": "import absent",
+            "api/test_a.py": "def test_a(): pass",
+            "api/conftest.py": "import prices\nassert not hasattr(prices, 'BAD')",
+        },
+        {"tests/test_random.py": RANDOM_ID},
+    ],
+    ids=["behind an old load failure", "with a random id"],
+)
+def test_no_new_failure_is_explained_away(shop, base):
+    shop.commit(base)
+    result = collide(shop, *fleet(shop, {"bad": {"prices.py": PRICES + "BAD = 1"}}))
+    assert (verdicts(result), result["flaky"], result["vanished"]) == (
+        {"bad": "fails-alone"},
+        [],
+        [],
+    )
+
+
+def test_what_a_branch_skips_or_brings_to_light_is_reported(shop):
+    shop.commit({"tests/test_old.py": "import absent"})
+    files = {
+        "tests/test_old.py": "def test_new(): assert 0",
+        "tests/test_prices.py": "import pytest\ndef test_price(): pytest.skip()",
+    }
+    result = collide(shop, *fleet(shop, {"a": files}))
+    assert result["vanished"] == [{"test": "tests/test_prices.py::test_price", "branches": ["a"]}]
+    assert "tests/test_old.py::test_new" in [each["test"] for each in result["already_failing"]]
+
+
+@pytest.mark.slow
+def test_two_that_need_each_other_land_whatever_their_order(shop):
+    shop.commit(
+        {
+            "tests/test_same.py": "import os\ndef test_same(): assert os.path.exists('a') == os.path.exists('b') and not os.path.exists('c')"
+        }
+    )
+    result = collide(shop, *fleet(shop, {name: {name: ""} for name in "cab"}))
+    assert verdicts(result) == {"c": "fails-alone", "a": "needs-partner", "b": "needs-partner"}
+    assert result["landable"] == ["a", "b"]
+
+
+def test_no_worktree_is_lost_whatever_state_it_is_in(lab, shop):
+    bare = Repo(lab, lab.folder / "bare.git")
+    shop.git("clone", "--bare", shop.path, bare.path)
+    trees = {name: worktree(bare, name) for name in ("gone", "merging", "orphan", "rebasing")}
+    bare.git("worktree", "add", lab.folder / "main", "main")
+    main = Repo(lab, lab.folder / "main")
+    for name, tree in trees.items():
+        tree.commit({name: ""})
+    main.commit({"new": "main"})
+    shutil.rmtree(trees["gone"].path)
+    trees["merging"].git("merge", "--no-commit", "main")
+    trees["merging"].write({"new": "edited"})
+    trees["orphan"].git("switch", "--orphan", "pages")
+    trees["orphan"].commit({"index.html": ""})
+    tip = trees["rebasing"].commit({"second": ""})
+    lab.call("git", "rebase", "--exec", "false", "HEAD~2", cwd=trees["rebasing"].path)
+
+    result = collide(main)
+    assert (result["base"], result["landable"]) == (
+        main.git("rev-parse", "HEAD"),
+        ["gone", "merging", "rebasing"],
+    )
+    assert (result["branches"][2]["commit"], len(result["notes"])) == (tip, 3)

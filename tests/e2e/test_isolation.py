@@ -298,7 +298,7 @@ def test_no_process_survives(lab, shop, sandbox, ending):
 
     shop.write({"tests/test_hang.py": None})
     assert shop.check("--sandbox", sandbox).code == 0
-    assert [path.name for path in Path(lab.home, ".cache/handoff/scratch").iterdir()] == ["lock"]
+    assert not list(Path(lab.home, ".cache/handoff/scratch").glob("*/files"))
 
 
 def test_setup_builds_an_environment_once(lab):

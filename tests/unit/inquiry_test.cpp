@@ -16,7 +16,7 @@ struct Rule {
   Group cause;
   std::optional<std::size_t> mask;
   double chance = 1;
-  bool needs_whole_suite = false;
+  std::optional<bool> in_whole_suite;  ///< if set, it holds only there, or only elsewhere
 
   [[nodiscard]] bool applies_to(const Group& group) const {
     return std::ranges::includes(group, cause) && !(mask && holds(group, *mask));
@@ -37,7 +37,7 @@ class RuleJudge final : public judge::Judge {
     for (const auto& rule : rules_) {
       const bool fails = rule.applies_to(entry->second) &&
                          std::bernoulli_distribution(rule.chance)(random_) &&
-                         (question.selection.everything() || !rule.needs_whole_suite);
+                         rule.in_whole_suite != !question.selection.everything();
       if (question.selection.includes(rule.test))
         report.add({rule.test, fails ? Outcome::failed : Outcome::passed});
     }
@@ -147,12 +147,16 @@ TEST_F(Fleets, PropertyNoFalseBlameALandableSetThatPassesAndEveryUnmaskedPair) {
   }
 }
 
-TEST_F(Fleets, AFailureThatNeedsTheWholeSuiteIsNotCalledFlaky) {
+TEST_F(Fleets, ATestThatNeedsTheWholeSuiteIsNotCalledFlaky) {
   Fleet fleet = make_fleet(store, {});
-  RuleJudge judge(store, {{.test = "t::order", .cause = {1, 4}, .needs_whole_suite = true}}, 0);
-  Inquiry inquiry(fleet, judge, {}, {});
-  EXPECT_THAT(inquiry.examine({0, 1, 2, 3, 4, 5}), testing::ElementsAre(Group{1, 4}));
-  EXPECT_TRUE(inquiry.flaky().empty());
+  const Rule in_company{.test = "t::order", .cause = {1, 4}, .in_whole_suite = true};
+  const Rule always_when_alone{.test = "t::order", .in_whole_suite = false};
+  for (const auto& rules : {std::vector{in_company}, std::vector{in_company, always_when_alone}}) {
+    RuleJudge judge(store, rules, 0);
+    Inquiry inquiry(fleet, judge, {}, {});
+    EXPECT_THAT(inquiry.examine({0, 1, 2, 3, 4, 5}), testing::ElementsAre(Group{1, 4}));
+    EXPECT_TRUE(inquiry.flaky().empty());
+  }
 }
 
 TEST_F(Fleets, Report14PassingOnARetryDoesNotClearAnIntermittentInteraction) {
