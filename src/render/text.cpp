@@ -63,6 +63,10 @@ Page check_page(const gate::CheckResult& result) {
     page.block(join(conflict.paths, "\n"), 2, 10);
   }
   summarize(page, score);
+  if (score.checkpoints.size() == 1 && score.resolved() < score.handoffs.size()) {
+    page.line({{"To find the commit where a handoff broke, check a range: handoff check A..B",
+                Tone::faint}});
+  }
   if (score.handoffs.empty())
     page.line({{"No handoffs are declared in handoff.toml, so the suite decides.", Tone::faint}});
   page.line(
