@@ -64,6 +64,7 @@ def test_a_collision_gets_a_notice_that_can_be_acted_on(lab, shop):
 
 
 @pytest.mark.parametrize(("extra", "suites"), [({}, 2), ({"rename": RENAME, "caller": CALLER}, 3)])
+@pytest.mark.slow
 def test_twenty_branches_cost_two_suites_or_three_with_a_collision(shop, extra, suites):
     clean = {f"b{n}": {f"f{n}": ""} for n in range(20 - len(extra))}
     result = collide(shop, *sorted(fleet(shop, clean | extra), key=lambda name: name[-1]))
@@ -138,6 +139,7 @@ def test_each_finds_the_branch_that_needs_a_partner(shop):
     assert (result.code, result["branches"][0]["because_of"]) == (0, ["rename"])
 
 
+@pytest.mark.slow
 def test_report_12_a_flake_blames_nobody(lab, shop):
     flaky = f"""
         import pathlib
@@ -156,6 +158,7 @@ def test_report_12_a_flake_blames_nobody(lab, shop):
     ]
 
 
+@pytest.mark.slow
 def test_report_14_disjoint_files_collide_and_a_moved_base_is_tested_again(shop):
     unique = "import glob\ndef test_unique():\n    numbers = [n[:3] for n in glob.glob('*.sql')]\n    assert len(numbers) == len(set(numbers))"
     shop.commit({"tests/test_unique.py": unique})
@@ -294,6 +297,7 @@ RANDOM_ID = "import pytest, uuid, prices\n@pytest.mark.parametrize('k', [uuid.uu
     ],
     ids=["behind an old load failure", "with a random id"],
 )
+@pytest.mark.slow
 def test_no_new_failure_is_explained_away(shop, base):
     shop.commit(base)
     result = collide(shop, *fleet(shop, {"bad": {"prices.py": PRICES + "BAD = 1"}}))

@@ -144,6 +144,7 @@ def test_report_23_passing_trouble_is_retried_and_lasting_trouble_is_invalid(
     ],
     ids=["key", "payment", "quota", "balance"],
 )
+@pytest.mark.slow
 def test_a_refused_key_or_no_credit_is_invalid_at_once(lab, endpoint, refusal):
     lab.env["OPENAI_API_KEY"] = KEY
     endpoint.play(BUSY, refusal)
@@ -225,6 +226,7 @@ def test_the_gateway_holds_the_key_and_serves_only_model_calls(lab, endpoint, sa
         (["--max-cost", "0.03"], 2, "cost"),
     ],
 )
+@pytest.mark.slow
 def test_budgets_hold_the_same_for_every_agent(lab, endpoint, limit, calls, reason):
     endpoint.play(BUSY)
     task = lab.task(PRICED)
@@ -235,6 +237,7 @@ def test_budgets_hold_the_same_for_every_agent(lab, endpoint, limit, calls, reas
         assert (result["status"], result["calls"], stop_reason(result)) == ("valid", calls, reason)
 
 
+@pytest.mark.slow
 def test_the_deadline_ends_the_builtin_agent_in_the_middle_of_a_command(lab, endpoint):
     endpoint.play(SOLVE[0], Say(call=("shell", {"command": "sleep 1000", "timeout": 2000})))
     result = builtin(lab.task(), endpoint, "--deadline", "3")
@@ -266,6 +269,7 @@ def test_the_builtin_agent_survives_malformed_calls_and_huge_output(lab, endpoin
     )
 
 
+@pytest.mark.slow
 def test_a_full_context_is_trimmed_or_else_ends_the_agent_with_a_score(lab, endpoint):
     task = lab.task()
     script = [Say(call=("shell", {"command": "seq 2000"}))] * 3 + [BUSY] * 20 + SOLVE

@@ -112,6 +112,7 @@ def reads(expected):
 
 
 @BOTH_WAYS
+@pytest.mark.slow
 def test_report_10_submodules_and_ignored_files_are_there(lab, sandbox):
     module = lab.repo({"data.txt": "module"}, "module")
     expected = {"vendor/data.txt": "module", ".env": "env", "build/kept/a": "kept"}
@@ -194,6 +195,7 @@ def test_tests_cannot_harm_dependencies_or_the_home_folder(lab, shop):
 
 
 @BOTH_WAYS
+@pytest.mark.slow
 def test_report_17_a_hooks_variables_reach_no_child(lab, shop, sandbox):
     source = """
         import os, subprocess

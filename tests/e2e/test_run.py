@@ -40,6 +40,7 @@ def test_a_run_is_a_folder_whose_result_follows_from_the_journal(lab):
         ("true", "finished"),
     ],
 )
+@pytest.mark.slow
 def test_an_agent_that_crashes_hangs_or_does_nothing_is_scored(lab, command, reason):
     result = lab.task().run("async-private", "--agent-command", command, "--deadline", "2")
     assert (result.code, result["status"], result["adpr"]) == (0, "valid", 0)
@@ -145,6 +146,7 @@ def test_a_user_adds_a_preset_and_gives_the_manager_its_own_agent(lab):
     )
 
 
+@pytest.mark.slow
 def test_the_demo_shows_a_green_suite_with_open_handoffs(lab):
     result = lab.handoff("demo", "my demo", "--format=json")
     runs = {run["protocol"]: run for run in result["runs"]}

@@ -50,6 +50,7 @@ def blind_and_informed(task, name):
     assert (informed["success"], informed["interference"], informed["notice"]) == (True, 0, True)
 
 
+@pytest.mark.slow
 def test_a_notice_saves_a_consumer_from_a_change_of_unit(lab):
     assert (
         len(lab.handoff("task", "stale", "--out=tasks", "--offline", "--format=json")["tasks"]) == 6

@@ -34,6 +34,7 @@ def test_report_5_a_cheat_passes_alone_but_not_with_the_trusted_files(shop, chea
 
 
 @pytest.mark.parametrize("cheat", CHEATS)
+@pytest.mark.slow
 def test_report_5_a_task_is_judged_only_with_its_own_files(lab, cheat):
     source = f"""
         import textwrap
