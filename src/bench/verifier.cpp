@@ -7,14 +7,15 @@
 namespace handoff::bench {
 
 /// The producer if it fails its own checks, and otherwise the consumer; if that one cannot work
-/// again, the other. Nobody while the one who could still close it is at work.
+/// again, the other. Nobody while either is at work: its checkers may only be waiting for that one.
 std::string Verifier::responsible_for(const Handoff& handoff, const TestReport& checkers) const {
   const HandoffState state = state_of(handoff, checkers);
-  if (state.integrated) return "";
+  if (state.integrated || stage_->is_working(handoff.producer) ||
+      stage_->is_working(handoff.consumer))
+    return "";
   Strings sides{handoff.consumer, handoff.producer};
   if (state.upstream == false) std::ranges::reverse(sides);
   for (const auto& unit : sides) {
-    if (stage_->is_working(unit)) return "";
     if (stage_->is_free(unit)) return unit;
   }
   return "";

@@ -301,3 +301,16 @@ def test_the_verifier_turns_to_a_failing_producer_first_and_stops_after_one_roun
         "specialist-bill-2",
     ]
     assert result["adpr"] == 0
+
+
+def test_the_verifier_spends_no_round_while_the_other_side_is_at_work(lab):
+    task = lab.task(
+        CONFIG.replace('upstream = ["tests/test_prices.py"]', 'upstream = ["tests/test_bill.py"]')
+    )
+    source = f"""
+        while unit == "bill" and "prices: merged" not in Path("{lab.folder}/run-1/journal.jsonl").read_text():
+            time.sleep(0.01)
+        write(unit)
+        """
+    result = task.run_script("async-verified", source, "--sandbox", "off", "--deadline", "60")
+    assert (result["success"], len(result["turns"])) == (True, 2)
