@@ -94,7 +94,7 @@ bool a_failure_mentions(const TestReport& report, const Strings& signs) {
 /// Where a failure may come from how we run tests, and not from the code.
 Strings advice_on(const TestReport& report, const Site& site, const runners::Workbench& bench) {
   Strings notes;
-  if (site.sandbox.isolation != sys::Isolation::off && !site.sandbox.network &&
+  if (site.sandbox.has_private_network() &&
       a_failure_mentions(report, {"onnection refused", "ECONNREFUSED", "etwork is unreachable",
                                   "name resolution", "EAI_AGAIN", "ENOTFOUND"})) {
     notes.emplace_back(

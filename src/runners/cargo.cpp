@@ -31,8 +31,7 @@ Launch cargo_launch(const Workbench& bench, std::string script, Strings args) {
                 .env = {{"CARGO_TARGET_DIR", bench.build.inside},
                         {"CARGO_BUILD_BUILD_DIR", bench.build.inside},
                         {"CARGO_TERM_COLOR", "never"}}};
-  if (!bench.sandbox.network && bench.sandbox.isolation != sys::Isolation::off)
-    launch.env["CARGO_NET_OFFLINE"] = "true";
+  if (bench.sandbox.has_private_network()) launch.env["CARGO_NET_OFFLINE"] = "true";
   return launch;
 }
 

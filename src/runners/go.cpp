@@ -80,8 +80,7 @@ class ModuleRun {
                 .args = std::move(args),
                 .folder = folder_,
                 .env = {{"GOCACHE", bench_->build.inside}}};
-    if (!bench_->sandbox.network && bench_->sandbox.isolation != sys::Isolation::off)
-      made.env["GOPROXY"] = "off";
+    if (bench_->sandbox.has_private_network()) made.env["GOPROXY"] = "off";
     return made;
   }
 

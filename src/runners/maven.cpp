@@ -22,8 +22,7 @@ TestReport run(Workbench& bench, const Selection& selection) {
                  "-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false",
                  fmt::format("-Djunit.jupiter.execution.timeout.default={}ms",
                              std::lround(bench.settings.timeout.count() * 1000))}};
-    if (!bench.sandbox.network && bench.sandbox.isolation != sys::Isolation::off)
-      made.args.emplace_back("--offline");
+    if (bench.sandbox.has_private_network()) made.args.emplace_back("--offline");
     Strings patterns;
     for (const auto& selector : selected.selectors) patterns.push_back(surefire_pattern(selector));
     if (!selected.everything()) made.args.push_back("-Dtest=" + join(distinct(patterns), ","));

@@ -36,6 +36,8 @@ struct Sandbox {
   std::string engine;  ///< podman or docker, for a container
   std::string image;
 
+  [[nodiscard]] bool has_private_network() const { return isolation != Isolation::off && !network; }
+
   /// Shows `source` at `target`, and returns where commands will find it: without isolation, that
   /// is `source` itself.
   Path share(const Path& source, const Path& target, Mount::Kind kind = Mount::Kind::writable);
