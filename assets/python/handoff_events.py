@@ -10,6 +10,8 @@ import json
 import os
 import sys
 
+from handoff_trace import Tracer
+
 SOURCE_FOLDERS = ("", "src", "lib", "python")
 
 
@@ -38,6 +40,9 @@ class Session:
         # Bound now, because tests patch these modules.
         self._calls = (os.open, os.write, os.close, os.getpid, json.JSONEncoder().encode)
         self._lead_children_to_the_tree()
+        self._tracer = Tracer(self.root, plan["trace"]) if plan["trace"] else None
+        if self._tracer:
+            self._tracer.follow("alive", "")
 
     def _lead_children_to_the_tree(self) -> None:
         """A subprocess's imports cannot be checked, so an editable install is overruled there."""
@@ -58,6 +63,8 @@ class Session:
         open_file, write, close, getpid, encode = self._calls
         if getpid() != self._pid:  # a test forked, and its child ran on
             return
+        if self._tracer:
+            self._tracer.follow(event, fields.get("id"))
         for key, value in fields.items():
             if isinstance(value, str):
                 fields[key] = value.encode("utf-8", "backslashreplace").decode()[:8000]
@@ -97,7 +104,7 @@ class Session:
         loaded = set(files.values())
         for name, file in files.items():
             known = name.split(".")[0] in tops or name + ".py" in tops
-            if not file or not (known or self._checkouts):
+            if not file or name.startswith("__") or not (known or self._checkouts):
                 continue
             file = os.path.realpath(file)
             packaged = "/site-packages/" in file or "/dist-packages/" in file

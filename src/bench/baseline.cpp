@@ -35,17 +35,13 @@ void judge_reference(judge::SiteJudge& judge, const std::string& tree, const Gra
         "The task's own reference fails " + counted(suite.failing.size(), "test") +
         " here, so success may be out of reach: " + first_line(first_of(suite.failing)));
   }
-  const Selection selection{selectors};
-  for (const auto& [id, result] : report.tests()) {
-    if (result.passed() && selection.includes(id, report.separators()))
-      baseline.expected.push_back(id);
-  }
+  baseline.expected = passing_tests(report, selectors);
 }
 
 }  // namespace
 
 Baseline take_baseline(judge::SiteJudge& judge, const judge::Protection& protection,
-                       const TaskSource& source, const Graph& graph) {
+                       const judge::TaskSource& source, const Graph& graph) {
   const judge::Site& site = judge.site();
   Baseline baseline{.base = source.base,
                     .sandbox = std::string(to_string(site.sandbox.isolation)),

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bench/task_source.hpp"
+#include "judge/task_source.hpp"
 #include "core/history.hpp"
 #include "judge/protection.hpp"
 #include "judge/site_judge.hpp"
@@ -10,6 +10,6 @@ namespace handoff::bench {
 /// Judges the reference and the base. Throws EnvironmentError if no agent could get a fair score
 /// here, before one token is spent.
 Baseline take_baseline(judge::SiteJudge& judge, const judge::Protection& protection,
-                       const TaskSource& source, const Graph& graph);
+                       const judge::TaskSource& source, const Graph& graph);
 
 }  // namespace handoff::bench

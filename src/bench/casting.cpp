@@ -63,7 +63,7 @@ Casting::Casting(const AgentChoice& choice, const Config& config, int retries)
   }
 }
 
-std::unique_ptr<agents::Agent> Casting::make(const TaskSource& source, const Config& config,
+std::unique_ptr<agents::Agent> Casting::make(const judge::TaskSource& source, const Config& config,
                                              const Prompts& prompts) const {
   if (preset_) return std::make_unique<agents::CommandAgent>(*preset_, endpoint_);
   if (endpoint_)

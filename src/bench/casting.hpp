@@ -7,7 +7,7 @@
 #include "agents/agent.hpp"
 #include "agents/endpoint.hpp"
 #include "bench/prompts.hpp"
-#include "bench/task_source.hpp"
+#include "judge/task_source.hpp"
 
 namespace handoff::bench {
 
@@ -25,7 +25,7 @@ class Casting {
   /// Throws UsageError for a choice that cannot work with this task.
   Casting(const AgentChoice& choice, const Config& config, int retries);
 
-  [[nodiscard]] std::unique_ptr<agents::Agent> make(const TaskSource& source, const Config& config,
+  [[nodiscard]] std::unique_ptr<agents::Agent> make(const judge::TaskSource& source, const Config& config,
                                                     const Prompts& prompts) const;
 
   /// For the record: the name, or the command.

@@ -35,12 +35,12 @@ TaskSettings runnable_task(const Config& config, const Protocol& protocol) {
     throw UsageError(protocol.name + " needs units for its specialists",
                      "Add [units.NAME] with paths, or use --protocol single.");
   }
-  verify_patches(*config.task);
+  judge::verify_patches(*config.task);
   return *config.task;
 }
 
 /// Of all that a score depends on, less the paths at which this machine keeps it.
-std::string fingerprint(Config config, const TaskSource& source, const Prompts& prompts) {
+std::string fingerprint(Config config, const judge::TaskSource& source, const Prompts& prompts) {
   config.task = TaskSettings{.instruction = config.task.value_or(TaskSettings{}).instruction};
   config.tests.expose.clear();
   std::string text = config::to_toml(config) + source.base + source.reference_tree;
@@ -140,7 +140,7 @@ class Run {
             request_.config.budget};
   }
 
-  [[nodiscard]] judge::Site site_for(const TaskSource& source, const Path& scratch) const {
+  [[nodiscard]] judge::Site site_for(const judge::TaskSource& source, const Path& scratch) const {
     std::vector<Path> hidden{sys::cache_folder(), folder_.root, request_.task_folder,
                              config::user_folder()};
     if (!is_url(task_.repo)) hidden.emplace_back(task_.repo);
@@ -155,7 +155,7 @@ class Run {
 
   void go_on(const History& earlier) {
     const sys::ScratchFolder scratch;
-    const TaskSource source = fetch_task(task_, folder_.store());
+    const judge::TaskSource source = judge::fetch_task(task_, folder_.store());
     const RunStarted setup = describe(fingerprint(request_.config, source, prompts_));
     judge::SiteJudge judge(site_for(source, scratch.path()), request_.options);
     if (earlier.setup) {
@@ -182,7 +182,7 @@ class Run {
     journal.append(ending);
   }
 
-  RunEnded play(const TaskSource& source, judge::SiteJudge& judge, record::Journal& journal,
+  RunEnded play(const judge::TaskSource& source, judge::SiteJudge& judge, record::Journal& journal,
                 bool has_baseline) const {
     const judge::Site& site = judge.site();
     Config config = request_.config;

@@ -9,14 +9,21 @@
 
 namespace handoff::cli {
 
+/// The seconds that `--budget` stands for if it is not given.
+inline constexpr double default_budget = 600;
+
 Command check_command();
 Command collide_command();
+Command init_command();
+Command audit_command();
 Command run_command();
 Command task_command();
 Command import_command();
 Command demo_command();
 Command doctor_command();
 
+/// That of --config, else that of the task that is named, else none.
+Path config_file(const std::string& task, const Common& common);
 judge::Options judge_options(const Common& common);
 /// Prints a result in the form that was asked for.
 void print(const Common& common, const render::Page& page, const std::string& json);

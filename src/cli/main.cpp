@@ -6,11 +6,16 @@
 #include <string_view>
 
 #include "cli/commands.hpp"
+#include "config/config.hpp"
 #include "sys/error.hpp"
 #include "sys/relay.hpp"
 #include "sys/signals.hpp"
 
 namespace handoff::cli {
+
+Path config_file(const std::string& task, const Common& common) {
+  return common.config.empty() && !task.empty() ? config::task_file(task) : Path(common.config);
+}
 
 judge::Options judge_options(const Common& common) {
   return {.sandbox = common.sandbox != "off",
@@ -41,7 +46,7 @@ int run(int argc, char** argv) {
     if (argc > 3 && std::string_view(argv[1]) == "relay")
       _exit(sys::run_relay(argv[2], {argv + 3, argv + argc}));
     sys::catch_signals();
-    return dispatch({check_command(), collide_command(), run_command(), task_command(),
+    return dispatch({init_command(), check_command(), collide_command(), audit_command(), run_command(), task_command(),
                      import_command(), demo_command(), doctor_command()},
                     argc, argv);
   } catch (const UsageError& error) {

@@ -28,14 +28,6 @@ struct Arguments {
   std::optional<double> cost;
 };
 
-Path task_file(const Arguments& arguments, const Common& common) {
-  if (!common.config.empty()) return common.config;
-  if (sys::is_file(arguments.task)) return arguments.task;
-  if (auto file = config::find_in(arguments.task)) return *file;
-  throw UsageError("there is no handoff.toml in " + arguments.task,
-                   "Name a task's folder. `handoff import` and `handoff demo` make some.");
-}
-
 Path new_run_folder(const bench::RunRequest& request) {
   if (request.resume) throw UsageError("--resume needs --out, the folder of the run");
   const std::string task = replace_all(request.config.task.value_or(TaskSettings{}).name, "/", "-");
@@ -46,7 +38,7 @@ Path new_run_folder(const bench::RunRequest& request) {
 
 bench::RunRequest request_from(const Arguments& arguments, const Common& common) {
   bench::RunRequest request = arguments.request;
-  const Path file = task_file(arguments, common);
+  const Path file = config_file(arguments.task, common);
   request.config = config::load(file);
   request.task_folder = fs::absolute(file).parent_path();
   request.out = arguments.out.empty() ? new_run_folder(request) : Path(arguments.out);

@@ -1,6 +1,8 @@
 #include "author/stale.hpp"
 #include "cli/commands.hpp"
+#include "render/authoring.hpp"
 #include "render/json.hpp"
+#include "render/live.hpp"
 #include "render/text.hpp"
 #include "sys/error.hpp"
 
@@ -9,31 +11,73 @@ namespace {
 
 struct Arguments {
   std::string kind;
+  std::string source;
+  std::string commit;
   std::string out;
+  std::optional<double> budget;
+  std::optional<int> units;
   bool offline = false;
 };
+
+author::NewTask make_with_progress(const Arguments& arguments, const Common& common) {
+  render::Panel panel;
+  return author::make_task(
+      {.config = common.config,
+       .commit = arguments.commit.empty() ? arguments.source : arguments.commit,
+       .out = arguments.out,
+       .options = judge_options(common),
+       .budget = Seconds(arguments.budget.value_or(default_budget)),
+       .most_units = static_cast<std::size_t>(arguments.units.value_or(author::default_most_units)),
+       .progress = std::bind_front(&render::Panel::show_step, &panel)});
+}
+
+ExitCode new_task(Arguments arguments, Common common) {
+  // What is a folder names the repository, and anything else a commit.
+  if (sys::is_folder(arguments.source)) {
+    arguments.out = fs::absolute(arguments.out);
+    if (!common.config.empty()) common.config = fs::absolute(common.config);
+    fs::current_path(std::exchange(arguments.source, ""));
+  }
+  if (!arguments.source.empty() && !arguments.commit.empty())
+    throw UsageError("there is no folder " + arguments.source);
+  const author::NewTask task = make_with_progress(arguments, common);
+  print(common, render::new_task_page(task), render::new_task_json(task));
+  return task.soundness.holds() ? holds : does_not_hold;
+}
+
+ExitCode stale_tasks(const Arguments& arguments, const Common& common) {
+  const auto tasks = author::write_stale_tasks(arguments.out, !arguments.offline);
+  print(common, render::tasks_page(tasks), render::tasks_json(tasks));
+  return holds;
+}
 
 Action declare(Flags& flags) {
   const auto arguments = std::make_shared<Arguments>();
   flags.required("kind", arguments->kind, "KIND",
-                 "stale: an interface changes while another agent builds on it");
-  flags.required("--out", arguments->out, "DIR", "Where to write a folder for each task");
+                 "new: from this repository, by stubbing its units or from one commit\n"
+                 "stale: ready-made ones, in which an interface changes under another agent");
+  flags.text("source", arguments->source, "SOURCE",
+             "new: a repository's folder, or a commit of this one");
+  flags.required("--out", arguments->out, "DIR", "The task's folder; stale: one that holds them");
+  flags.text("--commit", arguments->commit, "REV", "new: the task is to make this commit's change");
+  flags.number("--budget", arguments->budget, 1, 1e9,
+               "new: seconds in which to find handoffs; by default 600");
+  flags.count("--units", arguments->units, 2, "new: the most units to propose; by default 8");
   flags.toggle("--offline", arguments->offline,
-               "Leave out the tasks on Django, which pip has to download");
+               "stale: leave out the tasks on Django, which pip has to download");
   return [arguments](const Common& common) {
-    if (lower_case(arguments->kind) != "stale")
-      throw UsageError("unknown kind of task '" + arguments->kind + "'",
-                       "The one that can be made is stale.");
-    const auto tasks = author::write_stale_tasks(arguments->out, !arguments->offline);
-    print(common, render::tasks_page(tasks), render::tasks_json(tasks));
-    return holds;
+    const std::string kind = lower_case(arguments->kind);
+    if (kind == "new") return new_task(*arguments, common);
+    if (kind == "stale") return stale_tasks(*arguments, common);
+    throw UsageError("unknown kind of task '" + arguments->kind + "'",
+                     suggest(kind, Strings{"new", "stale"}));
   };
 }
 
 }  // namespace
 
 Command task_command() {
-  return {"task", "Make benchmark tasks", "handoff task stale --out tasks", declare, false};
+  return {"task", "Make benchmark tasks", "handoff task new --out ../tasks/mine", declare};
 }
 
 }  // namespace handoff::cli

@@ -20,5 +20,10 @@ std::optional<Path> find_in(const Path& folder);
 /// Text that `parse` reads back as `config`. Paths on this machine are written as they are.
 /// The budget and prices belong to an experiment, not to a project, and are left out.
 std::string to_toml(const Config& config);
+/// Only these tables, each after a blank line, to add to a file.
+std::string to_toml(const Graph& graph);
+
+/// The configuration of the task in `folder`, which may also name the file itself.
+Path task_file(const Path& folder);
 
 }  // namespace handoff::config

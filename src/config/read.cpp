@@ -167,6 +167,13 @@ std::optional<Path> find_in(const Path& folder) {
   return std::nullopt;
 }
 
+Path task_file(const Path& folder) {
+  if (sys::is_file(folder)) return folder;
+  if (auto file = find_in(folder)) return *file;
+  throw UsageError("there is no handoff.toml in " + folder.string(),
+                   "Name a task's folder. `handoff task` and `handoff import` make some.");
+}
+
 Config load(const Path& file) {
   if (!sys::is_file(file)) throw UsageError("there is no file " + file.string());
   return parse(sys::read_file(file), file.string(), fs::absolute(file).parent_path());

@@ -125,6 +125,12 @@ void write_graph(Writer& out, const Graph& graph) {
 
 }  // namespace
 
+std::string to_toml(const Graph& graph) {
+  Writer out;
+  write_graph(out, graph);
+  return out.result();
+}
+
 std::string to_toml(const Config& config) {
   Writer out;
   out.raw("format", "1");

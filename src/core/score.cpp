@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "core/selector.hpp"
+
 namespace handoff {
 namespace {
 
@@ -53,6 +55,15 @@ std::vector<HandoffState> states_of(const Graph& graph, const TestReport& report
   states.reserve(graph.handoffs.size());
   for (const auto& handoff : graph.handoffs) states.push_back(state_of(handoff, report));
   return states;
+}
+
+Strings passing_tests(const TestReport& report, const Strings& selectors) {
+  const Selection selection{selectors};
+  Strings ids;
+  for (const auto& [id, result] : report.tests()) {
+    if (result.passed() && selection.includes(id, report.separators())) ids.push_back(id);
+  }
+  return ids;
 }
 
 SuiteScore score_suite(const TestReport& report, const Strings& selectors,

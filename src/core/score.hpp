@@ -67,6 +67,9 @@ struct SuiteScore {
 /// `expected` are the tests that pass on a task's reference: each of them must pass here too.
 SuiteScore score_suite(const TestReport& report, const Strings& selectors, const Strings& expected);
 
+/// The tests of the suite that pass.
+Strings passing_tests(const TestReport& report, const Strings& selectors);
+
 struct Score {
   std::vector<Checkpoint> checkpoints;
   std::vector<HandoffScore> handoffs;

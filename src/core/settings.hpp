@@ -34,6 +34,8 @@ struct TestSettings {
   Strings protect;
   Strings expose;  ///< absolute once read
   bool network = false;
+
+  [[nodiscard]] bool is_python() const { return runner == "pytest" || runner == "unittest"; }
 };
 
 struct Patch {

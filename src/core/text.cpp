@@ -94,6 +94,12 @@ Strings distinct(std::span<const std::string> list) {
   return kept;
 }
 
+std::string unused_name(const std::string& name, std::span<const std::string> taken) {
+  std::string free = name;
+  for (int number = 2; has(taken, free); ++number) free = name + "-" + std::to_string(number);
+  return free;
+}
+
 std::string head(std::string_view text, std::size_t limit) {
   if (text.size() <= limit) return std::string(text);
   while (limit > 0 && continues_character(text[limit])) --limit;

@@ -22,6 +22,9 @@ void append(Strings& list, std::span<const std::string> more);
 /// `list` without its repeats, in order of first appearance.
 Strings distinct(std::span<const std::string> list);
 
+/// `name`, or if that is taken, the first of `name`-2, `name`-3... that is not.
+std::string unused_name(const std::string& name, std::span<const std::string> taken);
+
 /// At most `limit` bytes from the start or the end, cut between characters and marked if cut.
 std::string head(std::string_view text, std::size_t limit);
 std::string tail(std::string_view text, std::size_t limit);

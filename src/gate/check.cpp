@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "gate/checkpoints.hpp"
-#include "gate/project.hpp"
+#include "judge/project.hpp"
 #include "judge/protection.hpp"
 #include "judge/repository_site.hpp"
 #include "judge/site_judge.hpp"
@@ -139,7 +139,7 @@ bool CheckResult::holds() const {
 
 CheckResult check(const CheckRequest& request) {
   git::require_git();
-  const Project project(request.config, request.trust);
+  const judge::Project project(request.config, request.trust);
   const Graph graph = chosen_graph(project.config().graph, request);
   const Course course = plan_course(project.repository(), request, project.config().tests.keep);
   judge::SiteJudge judge(judge::repository_site(project.repository(), project.config(),

@@ -5,7 +5,7 @@
 #include "changes/landing.hpp"
 #include "core/paths.hpp"
 #include "core/score.hpp"
-#include "gate/project.hpp"
+#include "judge/project.hpp"
 #include "gate/verdicts.hpp"
 #include "judge/repository_site.hpp"
 #include "judge/site_judge.hpp"
@@ -56,7 +56,7 @@ std::vector<Group> groups_of_size(changes::Fleet& fleet, std::size_t size) {
 }
 
 /// The base decides which runner is meant, unless the first tests are still on their way.
-std::string tree_for_detection(const Project& project, changes::Fleet& fleet,
+std::string tree_for_detection(const judge::Project& project, changes::Fleet& fleet,
                                const std::vector<Group>& batches) {
   try {
     judge::complete_settings(project.config(), fleet.store(), fleet.tree_of({}));
@@ -82,7 +82,7 @@ void require_proof(const TestReport& report, const Strings& suite) {
 
 CollideResult collide(const CollideRequest& request) {
   git::require_git();
-  const Project project(request.config, "");
+  const judge::Project project(request.config, "");
   const git::Store& store = project.repository().store();
   if (!request.new_branch.empty()) require_new_branch(store, request.new_branch);
   const Roll roll =

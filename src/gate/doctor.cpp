@@ -1,6 +1,6 @@
 #include "gate/doctor.hpp"
 
-#include "gate/project.hpp"
+#include "judge/project.hpp"
 #include "judge/repository_site.hpp"
 #include "runners/python.hpp"
 #include "sys/container.hpp"
@@ -39,7 +39,7 @@ Finding examine_runner(const Path& config_file, bool sandbox) {
     finding.detail += " (this is no repository, so the demo's runner was tried)";
     return finding;
   }
-  const Project project(config_file, "");
+  const judge::Project project(config_file, "");
   try {
     const std::string tree = judge::working_tree(project.repository(), project.config().tests.keep);
     const judge::Site site =

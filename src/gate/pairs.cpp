@@ -5,7 +5,7 @@
 
 #include "changes/interference.hpp"
 #include "gate/checkpoints.hpp"
-#include "gate/project.hpp"
+#include "judge/project.hpp"
 #include "judge/protection.hpp"
 #include "judge/repository_site.hpp"
 #include "runners/runner.hpp"
@@ -60,7 +60,7 @@ PairStudy study_history(const std::string& range, const Path& config, const judg
   git::require_git();
   if (!contains(range, ".."))
     throw UsageError("--mine takes a range", "For example: --mine v1.0..HEAD");
-  const Project project(config, "");
+  const judge::Project project(config, "");
   const Course course = plan_course(project.repository(), {.revision = range}, {});
   const std::string& newest = course.checkpoints.back().tree;
   judge::SiteJudge judge(

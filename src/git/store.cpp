@@ -5,6 +5,7 @@
 #include <atomic>
 
 #include "sys/error.hpp"
+#include "sys/scratch.hpp"
 
 namespace handoff::git {
 namespace {
@@ -186,6 +187,33 @@ std::optional<std::string> Store::read(const std::string& tree, const std::strin
   sys::Exit exit = try_run({"cat-file", "blob", tree + ":" + path});
   if (!exit.ok()) return std::nullopt;
   return std::move(exit.out);
+}
+
+Strings Store::read_all(const std::vector<Entry>& files) const {
+  std::string ids;
+  for (const auto& file : files) ids += file.id + "\n";
+  const std::string answers = output({"cat-file", "--batch=%(objectsize)"}, {.input = ids});
+  Strings contents;
+  for (std::size_t at = 0; contents.size() < files.size();) {
+    const std::size_t start = answers.find('\n', at) + 1;
+    const std::string size = trim(answers.substr(at, start - at));
+    if (size.ends_with("missing"))
+      throw EnvironmentError("git does not have the file " + files[contents.size()].path);
+    at = start + contents.emplace_back(answers.substr(start, std::stoul(size))).size() + 1;
+  }
+  return contents;
+}
+
+Strings Store::write_all(const Strings& contents) const {
+  if (contents.empty()) return {};
+  const sys::ScratchFolder folder;
+  std::string paths;
+  for (std::size_t index = 0; index < contents.size(); ++index) {
+    const Path file = folder.path() / std::to_string(index);
+    sys::write_file(file, contents[index]);
+    paths += file.string() + "\n";
+  }
+  return split(output({"hash-object", "-w", "--no-filters", "--stdin-paths"}, {.input = paths}), '\n');
 }
 
 std::string Store::edit(const std::string& tree, const std::vector<Entry>& changes) const {

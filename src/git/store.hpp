@@ -78,6 +78,10 @@ class Store {
   [[nodiscard]] std::string patch(const std::string& from, const std::string& to) const;
   [[nodiscard]] std::optional<std::string> read(const std::string& tree,
                                                 const std::string& path) const;
+  /// The contents of many files, with one call of git.
+  [[nodiscard]] Strings read_all(const std::vector<Entry>& files) const;
+  /// Stores these contents as they are, and returns their ids.
+  [[nodiscard]] Strings write_all(const Strings& contents) const;
 
   /// `tree` with `changes` made.
   [[nodiscard]] std::string edit(const std::string& tree, const std::vector<Entry>& changes) const;

@@ -5,6 +5,7 @@
 
 #include "core/outcome.hpp"
 #include "core/selector.hpp"
+#include "core/settings.hpp"
 
 namespace handoff::judge {
 
@@ -12,6 +13,9 @@ struct Question {
   std::string tree;
   Selection selection;
   bool fresh = false;  ///< a confirmation: run the tests even if the answer is known
+  /// These can only shorten the configured limits. An answer under either is never remembered.
+  std::optional<Seconds> test_limit;
+  std::optional<Seconds> process_limit;
 };
 
 /// How do these tests fare on this git tree? No command runs a test any other way.

@@ -6,7 +6,7 @@
 namespace handoff::judge {
 
 TestReport SiteJudge::ask(const Question& question) {
-  if (question.fresh || !remembers_) return answer(question);
+  if (question.fresh || question.test_limit || question.process_limit || !remembers_) return answer(question);
   std::shared_future<TestReport> known;
   {
     const std::scoped_lock lock(mutex_);
@@ -21,17 +21,17 @@ TestReport SiteJudge::ask(const Question& question) {
 
 TestReport SiteJudge::answer(const Question& question) {
   try {
-    return try_once(question);
+    return try_once(question, false).report;
   } catch (const runners::RunnerUnavailable&) {
     std::unique_lock lock(mutex_);
     const std::optional<Question> control = control_;
     lock.unlock();
     if (!control || control->tree == question.tree) throw;
-    try_once(*control);
+    try_once(*control, false);
   }
   // The runner still starts on another tree. If it fails here again, this tree is the cause.
   try {
-    return try_once(question);
+    return try_once(question, false).report;
   } catch (const runners::RunnerUnavailable& error) {
     TestReport report;
     report.add_fault({".", Outcome::unloadable, error.what()});
@@ -39,15 +39,15 @@ TestReport SiteJudge::answer(const Question& question) {
   }
 }
 
-TestReport SiteJudge::try_once(const Question& question) {
-  Trial trial = hold_trial(site_, question);
+Trial SiteJudge::try_once(const Question& question, bool traced) {
+  Trial trial = hold_trial(site_, question, traced);
   const std::scoped_lock lock(mutex_);
   test_runs_ += trial.test_runs;
   ++trials_[question.selection.selectors];
   append(notes_, trial.notes);
   notes_ = distinct(notes_);
   if (!control_ && trial.test_runs > 0) control_ = question;
-  return std::move(trial.report);
+  return trial;
 }
 
 int SiteJudge::test_runs() const {

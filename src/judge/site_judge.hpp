@@ -7,6 +7,7 @@
 
 #include "judge/judge.hpp"
 #include "judge/site.hpp"
+#include "judge/trial.hpp"
 
 namespace handoff::judge {
 
@@ -17,6 +18,8 @@ class SiteJudge final : public Judge {
       : site_(std::move(site)), remembers_(options.cache), notes_(site_.notes) {}
 
   TestReport ask(const Question& question) override;
+  /// Always runs the tests. Tracing slows them and may disturb them, so it gives no verdict.
+  Trial trace(const Question& question) { return try_once(question, true); }
   [[nodiscard]] int test_runs() const override;
   [[nodiscard]] Strings notes() const override;
   /// How often this selection has really been run, on any tree.
@@ -25,7 +28,7 @@ class SiteJudge final : public Judge {
 
  private:
   TestReport answer(const Question& question);
-  TestReport try_once(const Question& question);
+  Trial try_once(const Question& question, bool traced);
 
   Site site_;
   bool remembers_;

@@ -6,6 +6,7 @@
 #include "git/real_content.hpp"
 #include "judge/snapshot.hpp"
 #include "runners/runner.hpp"
+#include "runners/trace_file.hpp"
 
 namespace handoff::judge {
 namespace {
@@ -166,7 +167,7 @@ Strings supply_dependencies(const View& view, const Path& folder, sys::Sandbox& 
   return made;
 }
 
-Trial hold_trial(const Site& site, const Question& question) {
+Trial hold_trial(const Site& site, const Question& question, bool traced) {
   const git::RealContent content =
       site.git_folders.empty()
           ? git::RealContent{.tree = question.tree}
@@ -176,6 +177,10 @@ Trial hold_trial(const Site& site, const Question& question) {
   snapshot.show(site.store, content.tree);
   Strings supplied;
   runners::Workbench bench = lay_out(site, snapshot, content.tree, supplied);
+  bench.traces = traced;
+  TestSettings& settings = bench.settings;
+  settings.timeout = std::min(settings.timeout, question.test_limit.value_or(settings.timeout));
+  settings.process_timeout = std::min(settings.process_timeout, question.process_limit.value_or(settings.process_timeout));
 
   Trial trial;
   Strings outputs = runner.outputs;
@@ -194,6 +199,7 @@ Trial hold_trial(const Site& site, const Question& question) {
   }
   if (!bench.killed) snapshot.mark_sound();
   trial.test_runs = bench.test_runs;
+  if (traced) trial.trace = runners::read_trace(bench);
 
   if (const std::string gaps = content.gaps(); !gaps.empty()) {
     if (trial.report.has_failure() || !trial.report.failing(question.selection.selectors).empty()) {

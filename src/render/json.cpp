@@ -1,26 +1,9 @@
 #include "render/json.hpp"
 
-#include "sys/json.hpp"
+#include "render/json_parts.hpp"
 
 namespace handoff::render {
 namespace {
-
-template <typename Items, typename Convert>
-Json array_of(const Items& items, Convert convert) {
-  Json array = Json::array();
-  for (const auto& item : items) array.push_back(Json(convert(item)));
-  return array;
-}
-
-std::string document(const Json& fields) {
-  Json all{{"format", 1}};
-  all.update(fields);
-  return dump(all, 2) + "\n";
-}
-
-Json failure(const TestResult& test) {
-  return {{"test", test.id}, {"outcome", to_string(test.outcome)}, {"message", test.message}};
-}
 
 Json handoff_fields(const HandoffScore& scored) {
   const Handoff& handoff = scored.handoff;

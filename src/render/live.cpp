@@ -80,6 +80,14 @@ void Panel::show_bar(const std::string& label, std::size_t done, std::size_t tot
   show(page);
 }
 
+void Panel::show_step(const std::string& label, std::size_t done, std::size_t total) {
+  if (is_terminal(STDERR_FILENO)) {
+    show_bar(label, done, total);
+  } else if (total > 0) {
+    (void)std::fputs(fmt::format("{}/{} {}\n", done, total, printable(label)).c_str(), stderr);
+  }
+}
+
 Page live_page(const History& history) {
   Page page;
   if (!history.setup) return page;

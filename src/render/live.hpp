@@ -20,6 +20,8 @@ class Panel {
 
   void show(const Page& page) noexcept;
   void show_bar(const std::string& label, std::size_t done, std::size_t total);
+  /// A bar on a terminal, and elsewhere a line for the log.
+  void show_step(const std::string& label, std::size_t done, std::size_t total);
 
  private:
   std::mutex mutex_;

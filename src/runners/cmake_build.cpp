@@ -43,7 +43,7 @@ void configure(Workbench& bench, const Place& folder) {
       bench, R"(mkdir -p "$1/.cmake/api/v1/query" && : >"$1/.cmake/api/v1/query/codemodel-v2" &&
       rm -f "$1/CMakeCache.txt" && find "$1" -name CTestTestfile.cmake -delete &&
       if command -v ninja >/dev/null; then export CMAKE_GENERATOR=Ninja; else export CMAKE_GENERATOR='Unix Makefiles'; fi &&
-      eval "cmake -S . $CMAKE_ARGS -B" '"$1"' && :)",
+      eval "cmake -S . -DBUILD_TESTING=ON $CMAKE_ARGS -B" '"$1"' && :)",
       {folder.inside});
   if (!exit.ok()) {
     bench.unavailable(exit,

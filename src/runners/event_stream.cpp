@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/paths.hpp"
+#include "runners/trace_file.hpp"
 #include "runners/watchdog.hpp"
 #include "sys/json.hpp"
 
@@ -150,7 +151,8 @@ std::string plan(const Workbench& bench, const Selection& selection, const TestR
   for (const auto& fault : report.faults()) broken.push_back(fault.location);
   return dump({{"root", bench.tree.inside.string()},
                {"events", (bench.io.inside / "events.jsonl").string()},
-               {"checkouts", bench.checkouts},
+               {"trace", bench.traces ? (bench.io.inside / trace_file).string() : ""},
+{"checkouts", bench.checkouts},
                {"projects", project_folders(bench)},
                {"selectors", selection.everything() ? Strings{} : selection.selectors},
                {"done", done},

@@ -6,6 +6,7 @@ namespace handoff::runners {
 
 Launch python_launch(const Workbench& bench) {
   (void)bench.install("python/handoff_events.py");
+  (void)bench.install("python/handoff_trace.py");
   // Python trusts bytecode by size and second. With no prefix it can only lie in the snapshot,
   // which starts with none; an empty prefix would instead recompile the whole standard library.
   Launch launch{.script = bench.settings.command,
@@ -49,7 +50,7 @@ const Strings& python_hook_files() {
   static const Strings patterns{"**/sitecustomize*", "**/usercustomize*", "**/*.pth",
                                 "**/*.dist-info",    "**/*.egg-info",     "**/__pycache__",
                                 "handoff_events.py", "handoff_pytest.py", "handoff_unittest.py",
-                                "handoff_events",    "handoff_pytest",    "handoff_unittest"};
+                                "handoff_events", "handoff_pytest", "handoff_unittest", "handoff_trace.py", "handoff_trace"};
   return patterns;
 }
 

@@ -48,6 +48,7 @@ struct Workbench {
   Place build;  ///< private to this snapshot, and kept from one tree to the next
   sys::Sandbox sandbox;
   Strings checkouts;  ///< other copies of the project, from which no code may load
+  bool traces = false;  ///< see trace_file.hpp
 
   int test_runs = 0;
   bool killed = false;  ///< a process was killed, so its build output may be half written

@@ -1,4 +1,4 @@
-#include "bench/task_source.hpp"
+#include "judge/task_source.hpp"
 
 #include "core/paths.hpp"
 #include "git/clone_cache.hpp"
@@ -8,7 +8,7 @@
 #include "sys/hash.hpp"
 #include "sys/scratch.hpp"
 
-namespace handoff::bench {
+namespace handoff::judge {
 namespace {
 
 /// Clones the submodules of a repository that we cloned, so that its store can read them.
@@ -84,4 +84,4 @@ TaskSource fetch_task(const TaskSettings& task, const Path& store_folder) {
   return source;
 }
 
-}  // namespace handoff::bench
+}  // namespace handoff::judge

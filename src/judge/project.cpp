@@ -1,9 +1,9 @@
-#include "gate/project.hpp"
+#include "judge/project.hpp"
 
 #include "config/config.hpp"
 #include "sys/error.hpp"
 
-namespace handoff::gate {
+namespace handoff::judge {
 
 Project::Project(const Path& config_file, const std::string& trust)
     : repository_(".", scratch_.path()) {
@@ -33,4 +33,4 @@ Project::Project(const Path& config_file, const std::string& trust)
   }
 }
 
-}  // namespace handoff::gate
+}  // namespace handoff::judge

@@ -5,7 +5,7 @@
 #include "core/settings.hpp"
 #include "git/store.hpp"
 
-namespace handoff::bench {
+namespace handoff::judge {
 
 /// A task's trees, in a store that has nothing else of their repository.
 struct TaskSource {
@@ -21,4 +21,4 @@ void verify_patches(const TaskSettings& task);
 /// Clones the task's repository into the cache if it has to, and applies its patches.
 TaskSource fetch_task(const TaskSettings& task, const Path& store_folder);
 
-}  // namespace handoff::bench
+}  // namespace handoff::judge

@@ -6,7 +6,7 @@
 #include "git/repository.hpp"
 #include "sys/scratch.hpp"
 
-namespace handoff::gate {
+namespace handoff::judge {
 
 /// The repository that holds the current folder, and the one configuration that serves a command:
 /// `config_file`, else that of the revision `trust`, else the working tree's, else an empty one.
@@ -26,4 +26,4 @@ class Project {
   Config config_;
 };
 
-}  // namespace handoff::gate
+}  // namespace handoff::judge

@@ -1,0 +1,112 @@
+#include "author/dependencies.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "author/imports.hpp"
+#include "syntax/symbols.hpp"
+
+namespace handoff::author {
+namespace {
+
+/// The names that a file defines for others. Go's methods are left out: they lack their type.
+Strings definitions_in(const SourceFile& file) {
+  Strings names;
+  Strings types;  // TypeScript's, which no test can see
+  for (const auto& symbol : syntax::symbols_in(file.path(), file.text)) {
+    const bool is_private = file.path().ends_with(".c") && symbol.signature.starts_with("static ");
+    if (file.language == syntax::Language::javascript &&
+        (symbol.signature.starts_with("type ") || symbol.signature.starts_with("interface ")))
+      types.push_back(symbol.name);
+    if (!symbol.signature.starts_with("func (") && !is_private && !symbol.name.starts_with("__") &&
+        !has(types, symbol.name.substr(0, symbol.name.find('.'))))
+      names.push_back(replace_all(symbol.name, "::", "."));
+  }
+  return distinct(names);
+}
+
+bool is_used(const std::string& name, const syntax::References& references) {
+  const Strings steps = split(name, '.');
+  return !steps.empty() && references.names.contains(steps.front()) &&
+         std::ranges::all_of(steps, [&](const auto& step) { return references.words.contains(step); });
+}
+
+class Finder {
+ public:
+  Finder(const Codebase& codebase, const std::vector<Unit>& units) : codebase_(&codebase) {
+    for (std::size_t unit = 0; unit < units.size(); ++unit) {
+      for (const auto* file : codebase.covered_by(units[unit].paths)) {
+        owners_[file].insert(unit);
+        const Strings& names = definitions_[file] = definitions_in(*file);
+        defined_by_[unit].insert(names.begin(), names.end());
+      }
+    }
+  }
+
+  void follow_imports() {
+    Imports imports(*codebase_);
+    for (const auto& [file, consumers] : owners_) {
+      const syntax::References& references = imports.references_of(*file);
+      for (const auto* visible : imports.visible_from(*file)) {
+        if (!definitions_.contains(visible)) continue;
+        for (const auto& name : definitions_.at(visible)) {
+          if (is_used(name, references) && !defined_by_[*consumers.begin()].contains(name))
+            add(file, visible, name, 0);
+        }
+      }
+    }
+  }
+
+  void follow(const std::set<Trace::Call>& calls) {
+    for (const auto& call : calls) {
+      const SourceFile* called = codebase_->find(call.file);
+      if (called == nullptr) continue;
+      const auto& functions = called->outline.functions;
+      const auto function = std::ranges::find(functions, call.line, &syntax::Function::line);
+      if (function == functions.end()) continue;
+      add(codebase_->find(call.caller), called, function->name, 1);
+    }
+  }
+
+  [[nodiscard]] std::vector<Dependency> dependencies(const std::vector<Unit>& units) const {
+    std::vector<Dependency> found;
+    for (const auto& [sides, calls] : crossing_) {
+      Strings symbols;
+      for (const auto& [name, count] : calls) symbols.push_back(name);
+      std::ranges::stable_sort(symbols, std::greater<>(),
+                               [&counts = calls](const auto& name) { return counts.at(name); });
+      found.push_back({units[sides.first].name, units[sides.second].name, symbols});
+    }
+    return found;
+  }
+
+ private:
+  void add(const SourceFile* user, const SourceFile* used, const std::string& name, int calls) {
+    if (!owners_.contains(user) || !owners_.contains(used)) return;
+    for (const std::size_t consumer : owners_.at(user)) {
+      for (const std::size_t producer : owners_.at(used)) {
+        if (!owners_.at(used).contains(consumer) && !owners_.at(user).contains(producer))
+          crossing_[{producer, consumer}][name.substr(0, name.find(".__"))] += calls;
+      }
+    }
+  }
+
+  const Codebase* codebase_;
+  std::map<const SourceFile*, std::set<std::size_t>> owners_;
+  std::map<const SourceFile*, Strings> definitions_;
+  std::map<std::size_t, std::set<std::string>> defined_by_;
+  std::map<std::pair<std::size_t, std::size_t>, std::map<std::string, int>> crossing_;
+};
+
+}  // namespace
+
+std::vector<Dependency> find_dependencies(const Codebase& codebase, const std::vector<Unit>& units,
+                                          const Trace& trace) {
+  Finder finder(codebase, units);
+  finder.follow_imports();
+  finder.follow(trace.loading);
+  for (const auto& [id, test] : trace.tests) finder.follow(test.calls);
+  return finder.dependencies(units);
+}
+
+}  // namespace handoff::author

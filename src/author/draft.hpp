@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "author/opened.hpp"
+
+/// What the tasks that are made from a user's repository have in common.
+namespace handoff::author {
+
+/// Throws unless `out` is absent or an empty folder.
+void require_new_folder(const Path& out);
+
+/// A task named after `out`, whose base and reference are both `commit`. Tests of a task see
+/// nothing of the checkout, so its settings name the virtual environment and packages there.
+Config draft_task(const Opened& opened, const std::string& commit, const Path& out);
+
+/// Whether a change to this file belongs to the tests, and not to what they test.
+bool is_test_side(const std::string& path, const std::string& runner);
+
+/// A patch for `git apply`, binary files included.
+std::string exact_patch(const git::Store& store, const std::string& from, const std::string& to);
+
+/// Writes handoff.toml under `comment`, and `files` beside it.
+void write_task(const Path& out, Config config, const std::string& comment,
+                const std::map<std::string, std::string>& files);
+
+}  // namespace handoff::author

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "author/init.hpp"
+#include "author/soundness.hpp"
+
+namespace handoff::author {
+
+struct NewTaskRequest {
+  Path config;         ///< empty: the repository's own
+  std::string commit;  ///< empty: stub the units of HEAD
+  Path out;
+  judge::Options options;
+  Seconds budget{};
+  std::size_t most_units = default_most_units;
+  Progress progress;
+};
+
+struct NewTask {
+  Path folder;
+  Config config;
+  Discovery discovery;
+  std::size_t stubs = 0;
+  std::size_t spared = 0;  ///< functions of the units that are left whole
+  Soundness soundness;     ///< an unsound task is not written
+};
+
+NewTask make_task(const NewTaskRequest& request);
+
+}  // namespace handoff::author

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "author/codebase.hpp"
+#include "author/opened.hpp"
+#include "judge/site_judge.hpp"
+
+namespace handoff::author {
+
+using Progress = std::function<void(const std::string& label, std::size_t done, std::size_t total)>;
+
+/// A solved tree and a judge for it: a repository's working tree, or a task's reference.
+class Subject {
+ public:
+  /// `opened` must outlive it. `config` is a task's if it has a [task].
+  Subject(const Opened& opened, const Config& config, const judge::Options& options);
+
+  [[nodiscard]] judge::SiteJudge& judge() const { return *judge_; }
+  [[nodiscard]] const TestSettings& settings() const { return judge_->site().settings; }
+  [[nodiscard]] const Codebase& codebase() const { return *codebase_; }
+  [[nodiscard]] const std::string& tree() const { return codebase_->tree(); }
+  /// Empty unless it is a task.
+  [[nodiscard]] const std::string& base_tree() const { return base_tree_; }
+
+ private:
+  /// Returns the solved tree.
+  std::string open_task(const Config& config, const judge::Options& options);
+
+  sys::ScratchFolder scratch_;
+  std::unique_ptr<judge::SiteJudge> judge_;
+  std::unique_ptr<Codebase> codebase_;
+  std::string base_tree_;
+};
+
+}  // namespace handoff::author

@@ -1,0 +1,133 @@
+#include <fmt/format.h>
+
+#include "render/authoring.hpp"
+#include "render/score_text.hpp"
+
+namespace handoff::render {
+namespace {
+
+using author::Verdict;
+
+constexpr std::size_t most_lines = 12;
+
+std::string arrow(const std::string& producer, const std::string& consumer) {
+  return producer + " → " + consumer;
+}
+
+void explain(Page& page, const author::Proof& proof) {
+  if (proof.verdict == Verdict::proven && proof.warnings.empty()) return;
+  page.gap();
+  page.line({{proof.handoff.id, Tone::strong}, " is " + std::string(to_string(proof.verdict))});
+  if (proof.verdict != Verdict::proven) {
+    page.block(proof.reason, 2, most_lines);
+    page.block(proof.advice, 2, most_lines);
+  }
+  if (!proof.suggestion.empty())
+    page.line({"  This test needs both sides: ", {proof.suggestion, Tone::strong}});
+  for (const auto& warning : proof.warnings) page.block(warning, 2, most_lines, Tone::warning);
+}
+
+void explain(Page& page, const author::Soundness& task) {
+  page.gap();
+  if (task.holds())
+    page.line({"The reference passes, the base does not, and the units' paths suffice."});
+  for (const auto& problem : task.problems) page.block(problem, 0, most_lines, Tone::bad);
+}
+
+void list_units(Page& page, const std::vector<Unit>& units) {
+  std::vector<Row> rows;
+  rows.reserve(units.size());
+  for (const auto& unit : units)
+    rows.push_back({{"  " + unit.name}, {{head(join(unit.paths, " "), 100), Tone::faint}}});
+  if (!rows.empty()) page.line({{"Units", Tone::strong}});
+  page.table(rows);
+}
+
+void list_gaps(Page& page, const std::string& title, const std::vector<author::Gap>& gaps) {
+  if (gaps.empty()) return;
+  std::vector<Row> rows;
+  rows.reserve(gaps.size());
+  for (const auto& [dependency, reason] : gaps)
+    rows.push_back({{"  " + arrow(dependency.producer, dependency.consumer)}, {{reason, Tone::faint}}});
+  page.gap();
+  page.line({{title, Tone::warning}});
+  page.table(rows);
+}
+
+void list_discovery(Page& page, const author::Discovery& found) {
+  std::vector<Row> rows;
+  rows.reserve(found.handoffs.size());
+  for (const auto& [handoff, crossing] : found.handoffs) {
+    rows.push_back({{"  " + arrow(handoff.producer, handoff.consumer)},
+                    {{head(handoff.contract, 100), Tone::faint}}});
+  }
+  page.gap();
+  if (!rows.empty()) page.line({{"Proven handoffs", Tone::good}});
+  page.table(rows);
+  list_gaps(page, "Unguarded: no test needs both sides", found.unguarded);
+  list_gaps(page, "Undecided", found.undecided);
+  page.gap();
+  list_notes(page, found.notes);
+  page.gap();
+}
+
+}  // namespace
+
+Page audit_page(const author::AuditResult& result) {
+  Page page;
+  std::vector<Row> rows;
+  rows.reserve(result.proofs.size());
+  for (const auto& proof : result.proofs) {
+    const Tone tone = proof.verdict == Verdict::proven ? Tone::good : Tone::bad;
+    rows.push_back({{proof.handoff.id},
+                    {{arrow(proof.handoff.producer, proof.handoff.consumer), Tone::faint}},
+                    {{std::string(to_string(proof.verdict)), tone}}});
+  }
+  page.table(rows);
+  for (const auto& proof : result.proofs) explain(page, proof);
+  if (result.task) explain(page, *result.task);
+  page.gap();
+  list_notes(page, result.notes);
+  page.gap();
+  page.line({{fmt::format("{} of {} proven.", result.proven(),
+                          counted(result.proofs.size(), "handoff")),
+              result.holds() ? Tone::good : Tone::bad}});
+  return page;
+}
+
+Page init_page(const author::InitResult& result) {
+  Page page;
+  list_units(page, result.units);
+  list_discovery(page, result.discovery);
+  const std::string file = result.file.string();
+  if (result.written) {
+    page.line({fmt::format("Wrote {} and {} to {}. Next: handoff check",
+                           counted(result.units.size(), "unit"),
+                           counted(result.discovery.handoffs.size(), "handoff"), file)});
+  } else if (result.added.empty()) {
+    page.line({"There is nothing to add to " + file + "."});
+  } else {
+    page.line({"This would be added to " + file + ":"});
+    page.verbatim(result.added, 0);
+  }
+  return page;
+}
+
+Page new_task_page(const author::NewTask& task) {
+  Page page;
+  list_units(page, task.config.graph.units);
+  list_discovery(page, task.discovery);
+  if (task.stubs > 0) {
+    page.line({fmt::format("Stubbed {}; {} stay whole, so that the code loads or compiles.",
+                           counted(task.stubs, "function"), task.spared)});
+  }
+  explain(page, task.soundness);
+  const std::string folder = shell_quote(task.folder.string());
+  page.line({task.soundness.holds()
+                 ? fmt::format("Wrote {0}, with {1}. Next: handoff run {0} --protocol single --agent reference",
+                               folder, counted(task.config.graph.handoffs.size(), "handoff"))
+                 : "Nothing was written."});
+  return page;
+}
+
+}  // namespace handoff::render

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+
+#include "core/outcome.hpp"
+#include "sys/json.hpp"
+
+/// For the source files that write JSON.
+namespace handoff::render {
+
+template <typename Items, typename Convert>
+Json array_of(const Items& items, Convert convert) {
+  Json array = Json::array();
+  for (const auto& item : items) array.push_back(Json(convert(item)));
+  return array;
+}
+
+inline std::string document(const Json& fields) {
+  Json all{{"format", 1}};
+  all.update(fields);
+  return dump(all, 2) + "\n";
+}
+
+inline Json failure(const TestResult& test) {
+  return {{"test", test.id}, {"outcome", to_string(test.outcome)}, {"message", test.message}};
+}
+
+}  // namespace handoff::render
