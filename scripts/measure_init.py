@@ -97,7 +97,9 @@ def main() -> None:
     counted = named = others = 0
     for edit in edits:
         result = check_with(folder, edit) or {"suite": {"failing": []}}
-        failed = {test["test"] for test in result["suite"]["failing"] if test["outcome"] == "failed"}
+        failed = {
+            test["test"] for test in result["suite"]["failing"] if test["outcome"] == "failed"
+        }
         if not failed & crossing[edit[0]]:
             continue
         opened = [each["producer"] for each in result["handoffs"] if not each["resolved"]]
@@ -105,7 +107,11 @@ def main() -> None:
         named += edit[0] in opened
         others += len(opened) - opened.count(edit[0])
         where = f"{edit[1].relative_to(folder)}:{edit[2] + 1}"
-        print(f"{where}: {'named' if edit[0] in opened else 'missed'}", *sorted(failed)[:3], flush=True)
+        print(
+            f"{where}: {'named' if edit[0] in opened else 'missed'}",
+            *sorted(failed)[:3],
+            flush=True,
+        )
         if counted == options.edits:
             break
     print(f"named {named} of {counted}; other producers' handoffs open: {others / counted:.1f}")

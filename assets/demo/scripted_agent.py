@@ -67,11 +67,19 @@ def manage(phase: str, prompt: str) -> None:
         write(consumer)
 
 
+def take_request(name: str, prompt: str) -> None:
+    """It rounds a discount wrongly, and sees that only if a failing test is named."""
+    slips = name == "discount" and "test_half_a_cent" not in prompt
+    file_of(name).write_text(CODE[name].replace(" + 50", "") if slips else CODE[name])
+
+
 def main() -> None:
     role, unit = os.environ["HANDOFF_ROLE"], os.environ["HANDOFF_UNIT"]
     print("Scripted agent.")
     if role == "manager":
         manage(os.environ["HANDOFF_PHASE"], sys.stdin.read())
+    elif role == "request":
+        take_request(unit, sys.stdin.read())
     elif role == "single":
         for each in UNITS:
             write(each)

@@ -16,12 +16,6 @@ constexpr int most_attempts = 30;
 /// A stub can make a test wait for ever. One test gets this long, or twice what all of them took.
 constexpr Seconds least_test_limit{5};
 
-std::vector<git::Entry> written(const Codebase& codebase, std::vector<git::Entry> entries, const Strings& texts) {
-  const Strings ids = codebase.store().write_all(texts);
-  for (std::size_t index = 0; index < entries.size(); ++index) entries[index].id = ids.at(index);
-  return entries;
-}
-
 std::string with_panics_caught(const Codebase& codebase) {
   std::vector<git::Entry> entries;
   Strings texts;
@@ -30,7 +24,7 @@ std::string with_panics_caught(const Codebase& codebase) {
     entries.push_back(file.entry);
     texts.push_back(syntax::catch_stub_panics(file.text));
   }
-  return codebase.store().edit(codebase.tree(), written(codebase, entries, texts));
+  return codebase.store().edit(codebase.tree(), codebase.store().write_all(entries, texts));
 }
 
 bool ran_and_failed(const TestResult& result) {
@@ -180,7 +174,7 @@ Ablated Ablator::stub(const SourceFiles& files, StubStyle style, Stubbed& stubbe
     texts.push_back(std::move(source.text));
     stubbed.push_back({file, std::move(source.stubs)});
   }
-  ablated.changes = written(subject_->codebase(), entries, texts);
+  ablated.changes = subject_->codebase().store().write_all(entries, texts);
   return ablated;
 }
 

@@ -31,11 +31,12 @@ Strings warnings_on(const Handoff& handoff, const Graph& graph, const Codebase& 
                        ", so a test of that file alone seems to need both.");
     break;
   }
-  for (const auto& [name, group] : {std::pair{"upstream", &upstream}, {"downstream", &downstream}}) {
+  for (const auto& [name, group] :
+       {std::pair{"upstream", &upstream}, {"downstream", &downstream}}) {
     if (const auto failing = solved.failing(*group); !failing.empty()) {
-      warnings.push_back(std::string("The ") + name + " group does not pass with nothing stubbed: " +
-                         failing.front().id + " (" + std::string(to_string(failing.front().outcome)) +
-                         ").");
+      warnings.push_back(std::string("The ") + name +
+                         " group does not pass with nothing stubbed: " + failing.front().id + " (" +
+                         std::string(to_string(failing.front().outcome)) + ").");
     }
   }
   return warnings;
@@ -46,7 +47,8 @@ void suggest_tests(const Subject& subject, const Graph& graph, const Rehearsal& 
                    const AuditRequest& request, std::vector<Proof>& proofs) {
   std::vector<Dependency> wanted;
   for (const auto& proof : proofs) {
-    if (proof.verdict != Verdict::proven && !(proof.verdict == Verdict::unprovable && proof.tests.empty()))
+    if (proof.verdict != Verdict::proven &&
+        !(proof.verdict == Verdict::unprovable && proof.tests.empty()))
       wanted.push_back({proof.handoff.producer, proof.handoff.consumer});
   }
   if (wanted.empty()) return;
@@ -94,6 +96,10 @@ std::size_t AuditResult::proven() const {
 AuditResult audit(const AuditRequest& request) {
   const Opened opened(request.config);
   const Config& config = opened.config();
+  if (config.graph.handoffs.empty() && !config.requests.empty()) {
+    throw UsageError("a chain has no handoffs to audit",
+                     "`handoff chain DIR --agent reference` checks each of its requests.");
+  }
   if (config.graph.handoffs.empty() && !config.task) {
     throw UsageError("there are no handoffs to audit",
                      "`handoff init` finds some, or declare [[handoffs]] in handoff.toml.");
@@ -104,7 +110,8 @@ AuditResult audit(const AuditRequest& request) {
     request.progress("checks of the task", 0, 1);
     result.task = check_task(subject, subject.base_tree(), config.graph, config.tests.suite);
   }
-  if (!config.graph.handoffs.empty()) result.proofs = audit_handoffs(subject, config.graph, request);
+  if (!config.graph.handoffs.empty())
+    result.proofs = audit_handoffs(subject, config.graph, request);
   for (auto& proof : result.proofs) {
     if (result.task && has(result.task->closed_at_base, proof.handoff.id))
       proof.warnings.emplace_back("It is already closed on the base.");

@@ -22,9 +22,7 @@ struct AuditResult {
   int test_runs = 0;
 
   [[nodiscard]] std::size_t proven() const;
-  [[nodiscard]] bool holds() const {
-    return proven() == proofs.size() && (!task || task->holds());
-  }
+  [[nodiscard]] bool holds() const { return proven() == proofs.size() && (!task || task->holds()); }
 };
 
 /// Audits a task if the configuration is one, and otherwise the working tree.

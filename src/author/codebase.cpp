@@ -30,16 +30,16 @@ bool has_test_name(const std::string& path, const std::string& runner) {
 }
 
 bool lies_with_tests(const std::string& path) {
-  static const Strings folders{"test",        "**/tests",    "**/*_tests",  "*/test",
+  static const Strings folders{"test",        "**/tests",    "**/*_tests",     "*/test",
                                "**/testdata", "**/fixtures", "**/__fixtures__"};
   return any_covers(folders, parent_of(path));
 }
 
 bool is_beside_the_product(const std::string& path) {
-  static const Strings folders{"doc",   "docs",     "example*",  "sample*",        "demo*",
-                               "bench*", "script*", "tools",     "build",          "dist",
-                               "fuzz*", "**/.?*",   "**/vendor", "**/third?party", "**/examples",
-                               "**/benches", "external", "deps", "bin"};
+  static const Strings folders{
+      "doc",         "docs",       "example*", "sample*", "demo*",  "bench*",    "script*",
+      "tools",       "build",      "dist",     "fuzz*",   "**/.?*", "**/vendor", "**/third?party",
+      "**/examples", "**/benches", "external", "deps",    "bin"};
   static const Strings files{"**/setup.py",   "noxfile.py", "manage.py", "**/build.rs",
                              "**/*.config.*", "**/*.d.ts",  "**/*.pyi",  "**/*.min.js"};
   return (parent_of(path) != "." && any_covers(folders, parent_of(path))) ||

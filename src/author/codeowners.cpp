@@ -48,9 +48,9 @@ CodeOwners::CodeOwners(std::string_view text) {
     // A pattern with no slash but at its end matches at any depth.
     const std::string& pattern = words.front();
     const bool anchored = contains(pattern.substr(0, pattern.size() - 1), "/") || pattern == "/";
-    rules_.push_back({normalize_path((anchored ? "./" : "**/") + pattern),
-                      words.size() > 1 ? name_for({words.begin() + 1, words.end()})
-                                       : section_owner});
+    rules_.push_back(
+        {normalize_path((anchored ? "./" : "**/") + pattern),
+         words.size() > 1 ? name_for({words.begin() + 1, words.end()}) : section_owner});
   }
 }
 

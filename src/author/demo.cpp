@@ -1,25 +1,27 @@
 #include "author/demo.hpp"
 
 #include "config/config.hpp"
-#include "git/capture.hpp"
+#include "core/paths.hpp"
+#include "git/store.hpp"
 #include "sys/assets.hpp"
 #include "sys/error.hpp"
-#include "sys/scratch.hpp"
 
 namespace handoff::author {
 namespace {
 
-/// Unpacks a folder of assets over `files`, and commits the result.
-std::string commit_assets(const git::Store& store, std::string_view folder, const Path& files,
-                          const Strings& parents, const std::string& branch) {
+/// Commits a folder of assets on top of `parent`, as `branch`.
+std::string commit_assets(const git::Store& store, const std::string& folder,
+                          const std::string& parent, const std::string& branch) {
+  std::vector<git::Entry> files;
+  Strings contents;
   for (const auto& [name, content] : sys::assets()) {
-    if (name.starts_with(folder)) sys::write_file(files / name.substr(folder.size()), content);
+    if (!name.starts_with(folder)) continue;
+    files.push_back({"100644", "", std::string(name.substr(folder.size()))});
+    contents.emplace_back(content);
   }
-  const git::TemporaryIndex index(store);
-  const git::Context context{.index = index.path(), .work_tree = files};
-  std::string commit =
-      store.commit(git::capture(store, context, git::untracked_files(store, context)), parents,
-                   "The demo's " + branch);
+  const std::string under = parent.empty() ? store.line({"mktree"}) : store.tree_of(parent);
+  std::string commit = store.commit(store.edit(under, store.write_all(files, contents)),
+                                    split(parent, ' '), "The demo's " + branch);
   store.run({"update-ref", "refs/heads/" + branch, commit});
   return commit;
 }
@@ -31,18 +33,23 @@ void Demo::write_task() const {
     throw UsageError(root.string() + " is not empty", "Name a new folder: handoff demo DIR");
   }
   git::require_git();
-  const sys::ScratchFolder files;
   const git::Store store = git::Store::own(task() / "source.git", "sha1");
-  const std::string base = commit_assets(store, "demo/base/", files.path(), {}, "base");
-  commit_assets(store, "demo/solution/", files.path(), {base}, "solution");
+  const std::string base = commit_assets(store, "demo/base/", "", "base");
+  const std::string solved = commit_assets(store, "demo/solution/", base, "solution");
+  for (const auto& branch : colliding_branches())
+    commit_assets(store, "demo/branches/" + file_name_of(branch) + "/", solved, branch);
+  const std::string_view requests = sys::asset("demo/chain.toml");
+  std::string last = solved;
+  for (const auto& request : config::parse(requests, "the demo's chain", chain()).requests)
+    last = commit_assets(store, "demo/requests/" + request.id + "/", last, request.reference);
+  sys::write_file(chain() / config::file_name, requests);
   sys::write_file(task() / config::file_name, std::string(sys::asset("demo/base/handoff.toml")) +
                                                   "\n" + std::string(sys::asset("demo/task.toml")));
 
   // The agent is one file, so that a sandbox shows it nothing else. Its repertoire goes at its top.
   std::string repertoire;
-  constexpr std::string_view solution = "demo/solution/till/";
   for (const auto& [name, content] : sys::assets()) {
-    if (name.starts_with(solution))
+    if (covers("demo/solution/till", name) || covers("demo/requests/*/till", name))
       repertoire +=
           "\"" + Path(name).stem().string() + "\": r'''" + std::string(content) + "''',\n";
   }
@@ -61,6 +68,8 @@ void Demo::write_repository(const Path& bundle) const {
   git({"fetch", "--quiet", "--no-tags", "--update-head-ok", bundle,
        "refs/heads/main:refs/heads/main", "refs/heads/base:refs/heads/base",
        "refs/heads/artifacts/specialist-*-1:refs/heads/agent/*"});
+  git({"fetch", "--quiet", "--no-tags", task() / "source.git",
+       "refs/heads/solution:refs/heads/solution", "refs/heads/feature/*:refs/heads/feature/*"});
   git({"reset", "--quiet", "--hard"});
 }
 

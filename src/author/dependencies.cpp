@@ -28,7 +28,8 @@ Strings definitions_in(const SourceFile& file) {
 bool is_used(const std::string& name, const syntax::References& references) {
   const Strings steps = split(name, '.');
   return !steps.empty() && references.names.contains(steps.front()) &&
-         std::ranges::all_of(steps, [&](const auto& step) { return references.words.contains(step); });
+         std::ranges::all_of(steps,
+                             [&](const auto& step) { return references.words.contains(step); });
 }
 
 class Finder {

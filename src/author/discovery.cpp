@@ -56,7 +56,8 @@ class Search {
     }
   }
 
-  void place(const Dependency& dependency, const std::vector<Proof>& proofs, Discovery& found) const {
+  void place(const Dependency& dependency, const std::vector<Proof>& proofs,
+             Discovery& found) const {
     const Strings crossing = Picker(*survey_, subject_->codebase(), {}, unsteady_)
                                  .crossing(dependency.producer, dependency.consumer);
     const auto proof = std::ranges::find_if(proofs, [&](const Proof& each) {
@@ -103,8 +104,8 @@ class Search {
       if (ablated == survey_->by_unit.end()) return "there was no time to stub " + unit;
       if (ablated->second.stubs == 0) return unit + " has no function that can be stubbed";
       if (!ablated->second.problem.empty()) {
-        return "with " + unit + " stubbed, a test did not run: " +
-               head(first_line(ablated->second.problem), 200);
+        return "with " + unit +
+               " stubbed, a test did not run: " + head(first_line(ablated->second.problem), 200);
       }
     }
     return survey_->whole ? "" : "there was time for only some of the tests";
@@ -120,7 +121,8 @@ class Search {
 }  // namespace
 
 void require_passing_test(const Survey& survey) {
-  const SuiteScore suite = score_suite(survey.control.report, survey.control.selection.selectors, {});
+  const SuiteScore suite =
+      score_suite(survey.control.report, survey.control.selection.selectors, {});
   if (suite.passed > 0) return;
   if (suite.failing.empty()) {
     throw UsageError("the suite has no test that passes, and handoffs are proven with tests",
@@ -140,8 +142,8 @@ Discovery discover(const Subject& subject, Ablator& ablator, Survey& survey, con
       score_suite(survey.control.report, subject.settings().suite, {}).failing;
   if (survey.whole && !failing.empty()) {
     found.notes.push_back("Of the suite, " + counted(failing.size(), "test") +
-                          " did not pass, and so could prove nothing. One is " + failing.front().id +
-                          ".");
+                          " did not pass, and so could prove nothing. One is " +
+                          failing.front().id + ".");
   }
   const std::vector<Dependency> dependencies = undeclared(subject, graph, survey.trace);
   survey_units(survey, subject, ablator, graph, dependencies, budget, progress);

@@ -55,16 +55,12 @@ bool is_test_side(const std::string& path, const std::string& runner) {
          any_covers(runners::runner_named(runner).settings_files, path);
 }
 
-std::string exact_patch(const git::Store& store, const std::string& from, const std::string& to) {
-  return store.output({"diff-tree", "-r", "--patch", "--binary", "--full-index", "--no-renames",
-                       "--no-textconv", "--no-ext-diff", from, to});
-}
-
 void write_task(const Path& out, Config config, const std::string& comment,
                 const std::map<std::string, std::string>& files) {
   require_new_folder(out);
   if (config.task) {
-    config.task->repo = Path(config.task->repo).lexically_proximate(fs::weakly_canonical(fs::absolute(out)));
+    config.task->repo =
+        Path(config.task->repo).lexically_proximate(fs::weakly_canonical(fs::absolute(out)));
   }
   for (const auto& [name, content] : files) sys::write_file(out / name, content);
   sys::write_file(out / config::file_name, comment + config::to_toml(config));

@@ -18,9 +18,6 @@ Config draft_task(const Opened& opened, const std::string& commit, const Path& o
 /// Whether a change to this file belongs to the tests, and not to what they test.
 bool is_test_side(const std::string& path, const std::string& runner);
 
-/// A patch for `git apply`, binary files included.
-std::string exact_patch(const git::Store& store, const std::string& from, const std::string& to);
-
 /// Writes handoff.toml under `comment`, and `files` beside it.
 void write_task(const Path& out, Config config, const std::string& comment,
                 const std::map<std::string, std::string>& files);

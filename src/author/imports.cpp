@@ -96,7 +96,8 @@ SourceFiles Imports::resolve(const SourceFile& from, const std::string& import) 
   if (from.language == Language::go) return in_package(import, false);
   if (from.language == Language::rust) return rust_modules(from, import);
   std::string module = syntax::is_source(import) ? without_ending(import) : import;
-  if (from.language == Language::javascript && module.ends_with("/index")) module = parent_of(module);
+  if (from.language == Language::javascript && module.ends_with("/index"))
+    module = parent_of(module);
   if (import.starts_with('.')) {
     module = normalize_path(parent_of(from.path()) + "/" + module);
     SourceFiles found = modules_ending_in(module);

@@ -55,11 +55,14 @@ void add_to_file(const Path& file, const std::optional<std::string>& before, std
   try {
     (void)config::parse(whole, file.string(), fs::absolute(file).parent_path());
   } catch (const UsageError&) {
-    throw UsageError(file.string() + " has its units or handoffs as inline tables, which TOML lets nobody extend",
-                     "Write them as [units.NAME] and [[handoffs]], or add these yourself:\n" + added);
+    throw UsageError(
+        file.string() +
+            " has its units or handoffs as inline tables, which TOML lets nobody extend",
+        "Write them as [units.NAME] and [[handoffs]], or add these yourself:\n" + added);
   }
   const Path target = fs::weakly_canonical(file);
-  const std::optional mode = before ? std::optional(fs::status(target).permissions()) : std::nullopt;
+  const std::optional mode =
+      before ? std::optional(fs::status(target).permissions()) : std::nullopt;
   sys::write_file(target, whole);
   if (mode) fs::permissions(target, *mode);
 }
@@ -73,7 +76,8 @@ void note_unowned_code(const Codebase& codebase, const Graph& graph, Strings& no
   }
   if (!unowned.empty()) notes.push_back("In no unit: " + head(join(unowned, ", "), 300));
   if (graph.staffed_units().size() < 2)
-    notes.emplace_back("A handoff needs two units with code. `handoff check` still runs the suite.");
+    notes.emplace_back(
+        "A handoff needs two units with code. `handoff check` still runs the suite.");
 }
 
 }  // namespace
@@ -103,7 +107,8 @@ InitResult init(const InitRequest& request) {
   append(result.discovery.notes, subject.judge().notes());
   result.test_runs = subject.judge().test_runs();
 
-  result.added = text_to_add(result, config.tests, before ? sys::decode_text(*before) : std::nullopt);
+  result.added =
+      text_to_add(result, config.tests, before ? sys::decode_text(*before) : std::nullopt);
   result.written = !result.added.empty() && !request.dry_run;
   if (result.written) add_to_file(result.file, before, result.added);
   return result;

@@ -31,7 +31,8 @@ Strings logical_path(const SourceFile& file) {
 
 std::size_t weight_of(const Part& part) {
   std::size_t bytes = 0;
-  for (const auto* file : part.files) bytes += file->outline.functions.empty() ? 0 : file->text.size();
+  for (const auto* file : part.files)
+    bytes += file->outline.functions.empty() ? 0 : file->text.size();
   return bytes;
 }
 
@@ -41,8 +42,9 @@ std::vector<Part> split_once(const Part& whole) {
   for (const auto* file : whole.files)
     common.erase(std::ranges::mismatch(common, logical_path(*file)).in1, common.end());
   const std::string folder = common.empty() ? "root" : common.back();
-  const bool has_folders = std::ranges::any_of(
-      whole.files, [&](const auto* file) { return logical_path(*file).size() > common.size() + 1; });
+  const bool has_folders = std::ranges::any_of(whole.files, [&](const auto* file) {
+    return logical_path(*file).size() > common.size() + 1;
+  });
 
   std::map<std::string, SourceFiles> groups;
   for (const auto* file : whole.files) {
@@ -106,8 +108,8 @@ Strings paths_for(const SourceFiles& own, const SourceFiles& all) {
   for (const auto* file : own) {
     std::string path = file->path();
     while (parent_of(path) != "." && !shared.contains(parent_of(path))) path = parent_of(path);
-    const bool by_glob = path == file->path() && file->language == Language::go &&
-                         !shared.contains(glob_for(path));
+    const bool by_glob =
+        path == file->path() && file->language == Language::go && !shared.contains(glob_for(path));
     paths.push_back(by_glob ? glob_for(path) : path);
   }
   return distinct(paths);
@@ -148,7 +150,8 @@ std::vector<Unit> propose_units(const Codebase& codebase, const std::vector<Unit
   Strings names = Graph{.units = taken}.unit_names();
   std::vector<Unit> units;
   for (const auto& part : parts) {
-    units.push_back({.name = unused_name(part.name, names), .paths = paths_for(part.files, product)});
+    units.push_back(
+        {.name = unused_name(part.name, names), .paths = paths_for(part.files, product)});
     names.push_back(units.back().name);
   }
   return units;

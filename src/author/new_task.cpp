@@ -70,7 +70,8 @@ class Maker {
     Graph& graph = config_.graph;
     if (from_commit) {
       const auto changes = subject.codebase().store().changes(subject.base_tree(), subject.tree());
-      graph = {.units = units_of_change(subject.codebase(), git::paths_of(changes), request_.most_units)};
+      graph = {.units = units_of_change(subject.codebase(), git::paths_of(changes),
+                                        request_.most_units)};
     } else if (graph.staffed_units().empty()) {
       const auto proposed = propose_units(subject.codebase(), graph.units, request_.most_units);
       graph.units.insert(graph.units.end(), proposed.begin(), proposed.end());
@@ -92,7 +93,8 @@ class Maker {
     for (const auto& found : task_.discovery.handoffs) graph.handoffs.push_back(found.handoff);
 
     request_.progress("checks of the task", 0, 1);
-    const std::string base = from_commit ? subject.base_tree() : stub_units(subject, ablator, whole);
+    const std::string base =
+        from_commit ? subject.base_tree() : stub_units(subject, ablator, whole);
     task_.soundness = check_task(subject, base, graph, config_.tests.suite);
     append(notes_, task_.discovery.notes);
     append(notes_, subject.judge().notes());
@@ -109,7 +111,8 @@ class Maker {
   void draft() {
     require_new_folder(request_.out);
     const std::string wanted = request_.commit.empty() ? "HEAD" : request_.commit;
-    config_ = draft_task(opened_, opened_.config().task ? "" : store().commit_of(wanted), request_.out);
+    config_ =
+        draft_task(opened_, opened_.config().task ? "" : store().commit_of(wanted), request_.out);
     TaskSettings task = config_.task.value_or(TaskSettings{});
     if (request_.commit.empty()) {
       task.instruction = stub_instruction;
@@ -133,16 +136,18 @@ class Maker {
   /// The base is the commit's parent, with the commit's tests.
   void take_commit(TaskSettings& task) {
     task.base = store().commit_of(request_.commit + "^");
-    task.instruction = store().line({"log", "-1", "--no-show-signature", "--format=%B", task.reference});
+    task.instruction =
+        store().line({"log", "-1", "--no-show-signature", "--format=%B", task.reference});
     std::vector<git::Entry> tests = store().changes(task.base, task.reference);
-    const std::size_t others = std::erase_if(
-        tests, [&](const auto& change) { return !is_test_side(change.path, config_.tests.runner); });
+    const std::size_t others = std::erase_if(tests, [&](const auto& change) {
+      return !is_test_side(change.path, config_.tests.runner);
+    });
     if (others == 0) {
       throw UsageError(request_.commit + " changes nothing but tests, so there is nothing to solve",
                        "Choose a commit that changes code and brings its tests.");
     }
     if (tests.empty()) return;
-    patch_ = exact_patch(store(), task.base, store().edit(store().tree_of(task.base), tests));
+    patch_ = store().exact_patch(task.base, store().edit(store().tree_of(task.base), tests));
     task.patches = {{.path = scratch_.path() / patch_name()}};
     sys::write_file(task.patches.front().path, patch_);
   }
@@ -182,7 +187,7 @@ class Maker {
     task_.stubs = base.stubs;
     task_.spared = base.spared;
     std::string tree = subject.codebase().store().edit(subject.tree(), base.changes);
-    patch_ = exact_patch(subject.codebase().store(), subject.tree(), tree);
+    patch_ = subject.codebase().store().exact_patch(subject.tree(), tree);
     return tree;
   }
 

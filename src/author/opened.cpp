@@ -31,7 +31,8 @@ TestSettings Opened::detect_settings() const {
   return fitted_to_tree(config_, repository().store(), judge::working_tree(repository(), {}));
 }
 
-TestSettings fitted_to_tree(const Config& config, const git::Store& store, const std::string& tree) {
+TestSettings fitted_to_tree(const Config& config, const git::Store& store,
+                            const std::string& tree) {
   TestSettings settings = judge::complete_settings(config, store, tree);
   const Strings paths = git::paths_of(store.list(tree));
   const bool has_source_folder =

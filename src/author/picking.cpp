@@ -156,7 +156,8 @@ Strings Picker::integrated(const std::string& producer, const std::string& consu
     for (const auto& [selector, reach] : choices) {
       double gain = 0;
       for (const auto& [item, worth] : reach)
-        gain += reached_here.contains(item) ? 0 : worth * (reached.contains(item) ? repeat_worth : 1);
+        gain +=
+            reached_here.contains(item) ? 0 : worth * (reached.contains(item) ? repeat_worth : 1);
       best = std::max(best, {gain, selector.size(), selector});
     }
     const auto& [gain, length, selector] = best;

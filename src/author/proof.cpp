@@ -68,9 +68,9 @@ std::optional<Proof> find_obstacle(const Handoff& handoff, const std::string& un
                                    const Side& side, const Strings& ids) {
   if (side.first.stubs == 0) {
     return Proof{handoff, Verdict::unprovable,
-                 side.first.spared > 0
-                     ? "Every function of " + unit + " runs while the code loads, so none can be stubbed."
-                     : unit + " has no function to stub.",
+                 side.first.spared > 0 ? "Every function of " + unit +
+                                             " runs while the code loads, so none can be stubbed."
+                                       : unit + " has no function to stub.",
                  "Check the unit's paths. If it holds only data or re-exports, join it to a unit "
                  "with behaviour, or judge this handoff's tests by eye."};
   }
@@ -93,7 +93,8 @@ Proof judge_stubbed(const Handoff& handoff, const Strings& ids, const Side& prod
                     const Side& consumer) {
   const Strings need_producer = those(ids, [&](const auto& id) { return producer.breaks(id); });
   const Strings need_consumer = those(ids, [&](const auto& id) { return consumer.breaks(id); });
-  const Strings need_both = those(need_producer, [&](const auto& id) { return consumer.breaks(id); });
+  const Strings need_both =
+      those(need_producer, [&](const auto& id) { return consumer.breaks(id); });
   if (!need_both.empty()) {
     return {handoff, Verdict::proven, need_both.front() + " fails with either side stubbed.", "",
             need_both};
@@ -146,7 +147,8 @@ std::vector<Proof> prove(const Subject& subject, Ablator& ablator, const Graph& 
                          const Rehearsal& rehearsal, const Progress& progress) {
   Strings units;
   for (const auto& handoff : graph.handoffs) {
-    if (!judge_solved(handoff, rehearsal)) append(units, Strings{handoff.producer, handoff.consumer});
+    if (!judge_solved(handoff, rehearsal))
+      append(units, Strings{handoff.producer, handoff.consumer});
   }
   units = distinct(units);
   std::vector<Side> sides(units.size());

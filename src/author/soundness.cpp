@@ -34,7 +34,8 @@ Soundness check_task(const Subject& subject, const std::string& base, const Grap
   const judge::SuiteAnswer solved = ask(subject.tree());
   const std::string unsolved = shortfall(solved, graph, suite, {});
   result.reference_passes = unsolved.empty();
-  if (!result.reference_passes) result.problems.push_back("The reference does not pass: " + unsolved);
+  if (!result.reference_passes)
+    result.problems.push_back("The reference does not pass: " + unsolved);
   const Strings expected = passing_tests(solved.suite, suite);
 
   std::vector<git::Entry> inside;

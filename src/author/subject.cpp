@@ -9,8 +9,9 @@
 namespace handoff::author {
 
 Subject::Subject(const Opened& opened, const Config& config, const judge::Options& options) {
-  const std::string tree = config.task ? open_task(config, options)
-                                       : judge::working_tree(opened.repository(), config.tests.keep);
+  const std::string tree = config.task
+                               ? open_task(config, options)
+                               : judge::working_tree(opened.repository(), config.tests.keep);
   if (!config.task) {
     judge_ = std::make_unique<judge::SiteJudge>(
         judge::repository_site(opened.repository(), config, tree, options), options);
@@ -27,7 +28,8 @@ std::string Subject::open_task(const Config& config, const judge::Options& optio
   judge::verify_patches(task);
   const judge::TaskSource source = judge::fetch_task(task, scratch_.path() / "store");
   base_tree_ = source.store.tree_of(source.base);
-  judge::Site site = judge::task_site(source.store, config, base_tree_, {}, scratch_.path(), options);
+  judge::Site site =
+      judge::task_site(source.store, config, base_tree_, {}, scratch_.path(), options);
   append(site.notes, source.notes);
   judge_ = std::make_unique<judge::SiteJudge>(std::move(site), options);
   const judge::Protection protection(source.store, base_tree_, settings(), config.graph,

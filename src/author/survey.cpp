@@ -89,7 +89,8 @@ void survey_units(Survey& survey, const Subject& subject, Ablator& ablator, cons
     survey.control = run_control(subject, survey.control.selection);  // the time without a build
   }
   // Tracing takes about as long again as the tests.
-  const double affordable = share / (survey.control.took / (subject.settings().is_python() ? 2 : 1));
+  const double affordable =
+      share / (survey.control.took / (subject.settings().is_python() ? 2 : 1));
   if (affordable < 1 || !survey.whole) {
     const auto count = static_cast<double>(survey.control.report.tests().size());
     const auto size = static_cast<std::size_t>(std::max(1.0, count * std::min(affordable, 1.0)));
@@ -107,8 +108,9 @@ void survey_units(Survey& survey, const Subject& subject, Ablator& ablator, cons
     if (index >= 2 && ours.left() <= Seconds::zero()) return;
     Ablated ablated = ablator.ablate(
         graph.unit(units[index]).paths, survey.control, syntax::StubStyle::blocked,
-        compiles(subject) ? std::nullopt
-                          : std::optional(std::max(2 * share, 3 * survey.control.took + Seconds(10))));
+        compiles(subject)
+            ? std::nullopt
+            : std::optional(std::max(2 * share, 3 * survey.control.took + Seconds(10))));
     const std::scoped_lock lock(mutex);
     survey.by_unit[units[index]] = std::move(ablated);
     progress("units stubbed", ++done, units.size());

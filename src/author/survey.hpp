@@ -15,7 +15,9 @@ class TimeBudget {
   explicit TimeBudget(Seconds total) : total_(total) {}
 
   [[nodiscard]] Seconds total() const { return total_; }
-  [[nodiscard]] Seconds left() const { return total_ - (std::chrono::steady_clock::now() - began_); }
+  [[nodiscard]] Seconds left() const {
+    return total_ - (std::chrono::steady_clock::now() - began_);
+  }
 
  private:
   Seconds total_;

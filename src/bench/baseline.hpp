@@ -1,9 +1,9 @@
 #pragma once
 
-#include "judge/task_source.hpp"
 #include "core/history.hpp"
 #include "judge/protection.hpp"
 #include "judge/site_judge.hpp"
+#include "judge/task_source.hpp"
 
 namespace handoff::bench {
 

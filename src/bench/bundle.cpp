@@ -14,6 +14,9 @@ void write_bundle(const git::Store& store, const std::string& base, const Histor
     if (artifact.workspace != artifact.commit)
       refs["heads/scratch/" + artifact.turn.name] = artifact.workspace;
   }
+  for (const auto& judged : history.steps) {
+    refs["tags/step-" + std::to_string(judged.step + 1)] = refs["heads/main"] = judged.commit;
+  }
   int number = 0;
   for (const auto& judgement : history.judgements) {
     if (judgement.kind == Judgement::checkpoint)

@@ -30,7 +30,17 @@ agents::Endpoint endpoint_for(const AgentChoice& choice, const Config& config, i
 
 }  // namespace
 
-Casting::Casting(const AgentChoice& choice, const Config& config, int retries)
+AgentChoice with_defaults(AgentChoice choice, const AgentChoice& usual) {
+  if (choice.name.empty() && choice.command.empty()) {
+    choice.name = usual.name;
+    choice.command = usual.command;
+  }
+  if (choice.model.empty()) choice.model = usual.model;
+  if (choice.base_url.empty()) choice.base_url = usual.base_url;
+  return choice;
+}
+
+Casting::Casting(const AgentChoice& choice, const Config& config, int retries, Login login)
     : label_(choice.command.empty() ? choice.name : choice.command) {
   Strings known{"reference", "none", "builtin"};
   if (choice.name.empty() == choice.command.empty()) {
@@ -38,7 +48,8 @@ Casting::Casting(const AgentChoice& choice, const Config& config, int retries)
     throw UsageError("give one of --agent NAME and --agent-command CMD",
                      "The agents are: " + join(known, ", ") + ".");
   }
-  if (choice.name == "reference" && config.task.value_or(TaskSettings{}).reference.empty()) {
+  if (choice.name == "reference" && config.requests.empty() &&
+      config.task.value_or(TaskSettings{}).reference.empty()) {
     throw UsageError("this task has no reference for the agent `reference` to copy",
                      "Set `reference` under [task] to a commit that solves it.");
   }
@@ -51,15 +62,23 @@ Casting::Casting(const AgentChoice& choice, const Config& config, int retries)
     if (!preset_)
       throw UsageError("unknown agent '" + choice.name + "'", suggest(choice.name, known));
   }
-  if ((!preset_ || preset_->needs_model) && choice.model.empty()) {
+  const bool is_direct = login == Login::users && preset_ && choice.base_url.empty() &&
+                         (!preset_->own_command.empty() || !preset_->needs_model);
+  if (login == Login::users && preset_ && !preset_->own_command.empty()) {
+    preset_->command = preset_->own_command;
+    preset_->env.clear();
+  }
+  if (is_direct) {
+    preset_->env["HANDOFF_MODEL"] = choice.model;
+  } else if ((!preset_ || preset_->needs_model) && choice.model.empty()) {
     throw UsageError("the agent " + choice.name + " needs a model",
                      "Add --model NAME, and --base-url URL unless its maker serves it.");
   }
-  if (!choice.model.empty() || !choice.base_url.empty()) {
+  if (!is_direct && (!choice.model.empty() || !choice.base_url.empty())) {
     endpoint_ = endpoint_for(choice, config, retries);
   } else if (config.budget.cost || config.budget.tokens) {
     throw UsageError("a cap on tokens or cost holds only for calls through the gateway",
-                     "Add --model or --base-url.");
+                     is_direct ? "Add --base-url." : "Add --model or --base-url.");
   }
 }
 

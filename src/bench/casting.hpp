@@ -19,13 +19,20 @@ struct AgentChoice {
   std::string base_url;
 };
 
+/// `choice`, with what it leaves empty taken from `usual`.
+AgentChoice with_defaults(AgentChoice choice, const AgentChoice& usual);
+
 /// A choice that has been checked, and that can make its agent.
 class Casting {
  public:
-  /// Throws UsageError for a choice that cannot work with this task.
-  Casting(const AgentChoice& choice, const Config& config, int retries);
+  /// With the user's login, an agent that can use it reaches its model without the gateway.
+  enum class Login : std::uint8_t { none, users };
 
-  [[nodiscard]] std::unique_ptr<agents::Agent> make(const judge::TaskSource& source, const Config& config,
+  /// Throws UsageError for a choice that cannot work with this task.
+  Casting(const AgentChoice& choice, const Config& config, int retries, Login login = Login::none);
+
+  [[nodiscard]] std::unique_ptr<agents::Agent> make(const judge::TaskSource& source,
+                                                    const Config& config,
                                                     const Prompts& prompts) const;
 
   /// For the record: the name, or the command.

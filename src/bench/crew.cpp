@@ -132,9 +132,9 @@ void Crew::perform(const Assignment& assignment) const {
   sys::write_file(parts_.folder.prompt(name), assignment.prompt);
   parts_.journal->append(TurnStarted{assignment.turn});
 
+  const bool oversees = turn.id.role == role::manager || turn.id.role == role::reviewer;
   const auto began = std::chrono::steady_clock::now();
-  const agents::Reply reply =
-      (assignment.turn.role == role::manager ? parts_.manager : parts_.worker)->work(turn);
+  const agents::Reply reply = (oversees ? parts_.manager : parts_.worker)->work(turn);
   const Seconds taken = std::chrono::steady_clock::now() - began;
   sys::throw_if_interrupted();
   const bool ended_by_us = turn.abandoned.stop_requested() && reply.stop_reason != stop::finished;

@@ -35,7 +35,7 @@ class Crew {
  public:
   struct Parts {
     const agents::Agent* worker;
-    const agents::Agent* manager;
+    const agents::Agent* manager;  ///< or a chain's reviewer
     git::Store store;
     sys::Sandbox sandbox;
     judge::View view;

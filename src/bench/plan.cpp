@@ -28,7 +28,7 @@ std::size_t braced_length(std::string_view text) {
 
 }  // namespace
 
-std::vector<Delegation> read_plan(std::string_view reply) {
+Json last_object_in(std::string_view reply) {
   if (reply.size() > searched_bytes) reply.remove_prefix(reply.size() - searched_bytes);
   Json last;
   for (auto at = reply.find('{'); at != std::string_view::npos; at = reply.find('{')) {
@@ -38,6 +38,11 @@ std::vector<Delegation> read_plan(std::string_view reply) {
     reply.remove_prefix(object.is_null() ? 1 : length);
     if (!object.is_null()) last = std::move(object);
   }
+  return last;
+}
+
+std::vector<Delegation> read_plan(std::string_view reply) {
+  const Json last = last_object_in(reply);
   std::vector<Delegation> plan;
   for (const auto& item : member(last, "assign"))
     plan.push_back({text_of(item, "unit"), text_of(item, "instruction")});

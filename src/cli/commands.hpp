@@ -17,6 +17,7 @@ Command collide_command();
 Command init_command();
 Command audit_command();
 Command run_command();
+Command chain_command();
 Command task_command();
 Command import_command();
 Command demo_command();

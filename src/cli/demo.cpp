@@ -1,56 +1,91 @@
+#include "render/demo.hpp"
+
 #include <atomic>
 
+#include "bench/chain.hpp"
 #include "bench/protocols.hpp"
-#include "bench/run.hpp"
 #include "cli/commands.hpp"
 #include "config/config.hpp"
 #include "record/run_folder.hpp"
+#include "render/chain.hpp"
 #include "render/json.hpp"
 #include "render/live.hpp"
-#include "render/text.hpp"
 #include "sys/error.hpp"
 #include "sys/parallel.hpp"
 
 namespace handoff::cli {
 namespace {
 
-std::vector<RunResult> run_protocols(const author::Demo& demo, judge::Options options) {
+bench::RunRequest scripted_run(const author::Demo& demo, const Path& task, const std::string& name,
+                               const judge::Options& options) {
+  return {.config = config::load(task / config::file_name),
+          .task_folder = task,
+          .protocol = name,
+          .agent = {.command = "python3 " + shell_quote(demo.agent().string())},
+          .out = demo.run(name),
+          .scripted = true,
+          .options = options};
+}
+
+RunResult run_protocol(const author::Demo& demo, const std::string& protocol,
+                       const judge::Options& options) {
+  RunResult result = bench::run_task(scripted_run(demo, demo.task(), protocol, options));
+  sys::write_file(record::RunFolder{demo.run(protocol)}.result(), render::run_json(result));
+  if (!result.valid) throw EnvironmentError(result.reason);
+  return result;
+}
+
+ChainResult run_chain(const author::Demo& demo, const std::string& verifier,
+                      const judge::Options& options) {
+  const bench::RunRequest run =
+      scripted_run(demo, demo.chain(), "chain-verify-" + verifier, options);
+  ChainResult result = bench::run_chain({run, {.verify = verifier}});
+  sys::write_file(record::RunFolder{run.out}.result(), render::chain_json(result, run.out));
+  if (!result.valid) throw EnvironmentError(result.reason);
+  return result;
+}
+
+render::DemoResults play(const author::Demo& demo, judge::Options options) {
   // Only our own scripts run here, so a machine without a sandbox may still see the demo.
   options.sandbox = options.sandbox && sys::bubblewrap_problem().empty();
   render::Panel panel;
   const Strings protocols = bench::protocol_names();
-  std::vector<RunResult> runs(protocols.size());
+  const Strings verifiers{verify::off, verify::tests};
+  render::DemoResults results{.runs = std::vector<RunResult>(protocols.size()),
+                              .chains = std::vector<ChainResult>(verifiers.size())};
+  const std::size_t count = protocols.size() + verifiers.size();
   std::atomic<std::size_t> done = 0;
-  sys::parallel_for(
-      runs.size(), options.jobs > 0 ? options.jobs : sys::usable_cores(), [&](std::size_t index) {
-        const std::string& protocol = protocols[index];
-        panel.show_bar("protocols run", done, runs.size());
-        const RunResult& result = runs[index] =
-            bench::run_task({.config = config::load(demo.task() / config::file_name),
-                             .task_folder = demo.task(),
-                             .protocol = protocol,
-                             .agent = {.command = "python3 " + shell_quote(demo.agent().string())},
-                             .out = demo.run(protocol),
-                             .scripted = true,
-                             .options = options});
-        sys::write_file(record::RunFolder{demo.run(protocol)}.result(), render::run_json(result));
-        if (!result.valid) throw EnvironmentError(result.reason);
-        ++done;
-      });
-  return runs;
+  sys::parallel_for(count, options.jobs > 0 ? options.jobs : sys::usable_cores(),
+                    [&](std::size_t index) {
+                      panel.show_bar("runs", done, count);
+                      if (index < protocols.size()) {
+                        results.runs[index] = run_protocol(demo, protocols[index], options);
+                      } else {
+                        results.chains[index - protocols.size()] =
+                            run_chain(demo, verifiers[index - protocols.size()], options);
+                      }
+                      ++done;
+                    });
+  demo.write_repository(record::RunFolder{demo.run("async-private")}.bundle());
+  fs::current_path(demo.repository());
+  results.collision = gate::collide({.branches = author::Demo::colliding_branches(),
+                                     .base = "solution",
+                                     .options = options,
+                                     .progress = [](auto&&...) {}});
+  return results;
 }
 
 Action declare(Flags& flags) {
   const auto folder = std::make_shared<std::string>();
   flags.text("folder", *folder, "DIR",
-             "Where to leave the task, the runs and a repository; by default handoff-demo");
+             "Where to leave the tasks, the runs and a repository; by default handoff-demo");
   return [folder](const Common& common) {
     const author::Demo shown{folder->empty() ? sys::unused_path("handoff-demo") : Path(*folder)};
     const author::Demo demo{fs::absolute(shown.root)};
     demo.write_task();
-    const std::vector<RunResult> runs = run_protocols(demo, judge_options(common));
-    demo.write_repository(record::RunFolder{demo.run("async-private")}.bundle());
-    print(common, render::demo_page(runs, shown), render::demo_json(runs, shown));
+    render::DemoResults results = play(demo, judge_options(common));
+    results.demo = shown;
+    print(common, render::demo_page(results), render::demo_json(results));
     return holds;
   };
 }
@@ -58,7 +93,7 @@ Action declare(Flags& flags) {
 }  // namespace
 
 Command demo_command() {
-  return {"demo", "Run a small task under every protocol, with scripted agents and no key",
+  return {"demo", "See the protocols, a chain and a collision, with scripted agents and no key",
           "handoff demo", declare};
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 #include "config/config.hpp"
@@ -141,6 +142,25 @@ TaskSettings read_task(const Table& table, const Path& folder) {
   return task;
 }
 
+std::vector<Request> read_requests(const Table& root) {
+  std::vector<Request> requests;
+  for (const auto& table : root.tables("requests")) {
+    table.allow({"id", "instruction", "reference", "tests"});
+    const Request request{table.required_text("id", "add-ttl"),
+                          table.required_text("instruction", "Entries expire."),
+                          table.required_text("reference", "9f2c41d"), tree_paths(table, "tests")};
+    if (request.tests.empty()) {
+      table.fail("tests", "request '" + request.id + "' has no tests",
+                 "Name those that its reference brings: tests = [\"tests/test_ttl.py\"]");
+    }
+    if (std::ranges::count(requests, request.id, &Request::id) > 0)
+      table.fail("id", "duplicate request id '" + request.id + "'",
+                 "Give each request its own id.");
+    requests.push_back(request);
+  }
+  return requests;
+}
+
 }  // namespace
 
 Config parse(std::string_view text, const std::string& origin, const Path& folder) {
@@ -150,9 +170,11 @@ Config parse(std::string_view text, const std::string& origin, const Path& folde
     root.fail("format", "this version of handoff reads only format 1",
               "Upgrade handoff, or write format = 1.");
   }
-  root.allow({"format", "tests", "units", "handoffs", "task", "budget", "prices"});
-  Config config{
-      .graph = read_graph(root), .budget = read_budget(root), .prices = read_prices(root)};
+  root.allow({"format", "tests", "units", "handoffs", "task", "requests", "budget", "prices"});
+  Config config{.graph = read_graph(root),
+                .requests = read_requests(root),
+                .budget = read_budget(root),
+                .prices = read_prices(root)};
   if (const auto tests = root.table("tests")) config.tests = read_tests(*tests, folder);
   if (const auto task = root.table("task")) config.task = read_task(*task, folder);
   return config;

@@ -12,11 +12,13 @@ namespace {
 AgentPreset parse_preset(std::string_view text, const Path& file) {
   const toml::table document = parse_toml(text, file);
   const Table table(document, "an agent's preset", file);
-  table.allow({"format", "command", "program", "install", "env", "expose", "reply", "needs_model"});
+  table.allow({"format", "command", "own_command", "program", "install", "env", "expose", "reply",
+               "needs_model"});
   const std::string reply = lower_case(table.text("reply"));
   if (!has(Strings{"", "output", "model"}, reply))
     table.fail("reply", "unknown reply '" + reply + "'", "Use \"output\" or \"model\".");
   return {.command = table.required_text("command", "my-agent --model $HANDOFF_MODEL"),
+          .own_command = table.text("own_command"),
           .program = table.text("program"),
           .install = table.text("install"),
           .env = read_variables(table),

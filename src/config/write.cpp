@@ -137,6 +137,13 @@ std::string to_toml(const Config& config) {
   if (config.task) write_task(out, *config.task);
   write_tests(out, config.tests);
   write_graph(out, config.graph);
+  for (const auto& request : config.requests) {
+    out.header("[[requests]]");
+    out.text("id", request.id);
+    out.text("instruction", request.instruction);
+    out.text("reference", request.reference);
+    out.list("tests", request.tests);
+  }
   return out.result();
 }
 

@@ -13,6 +13,9 @@ struct Filer {
   void operator()(Artifact&& event) const { history->artifacts.push_back(std::move(event)); }
   void operator()(Integration&& event) const { history->integrations.push_back(std::move(event)); }
   void operator()(Judgement&& event) const { history->judgements.push_back(std::move(event)); }
+  void operator()(ChainPlan&& event) const { history->plan = std::move(event); }
+  void operator()(StepJudged&& event) const { history->steps.push_back(std::move(event)); }
+  void operator()(Review&& event) const { history->reviews.push_back(std::move(event)); }
   void operator()(RunEnded&& event) const { history->ending = std::move(event); }
 };
 

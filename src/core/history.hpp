@@ -17,7 +17,23 @@ namespace role {
 inline constexpr auto single = "single";
 inline constexpr auto specialist = "specialist";
 inline constexpr auto manager = "manager";
+inline constexpr auto request = "request";
+inline constexpr auto reviewer = "reviewer";
 }  // namespace role
+
+/// Of a chain's rounds.
+namespace phase {
+inline constexpr auto work = "work";
+inline constexpr auto repair = "repair";
+inline constexpr auto review = "review";
+}  // namespace phase
+
+/// What a chain tells an agent whose work is wrong.
+namespace verify {
+inline constexpr auto off = "off";
+inline constexpr auto verdict = "verdict";
+inline constexpr auto tests = "tests";
+}  // namespace verify
 
 /// Why an agent's round ended. Each of these is scored.
 namespace stop {
@@ -42,6 +58,18 @@ inline constexpr auto budget_exhausted = "budget_exhausted";
 inline constexpr auto execution_error = "execution_error";
 }  // namespace status
 
+struct ChainSetup {
+  std::string verify = verify::off;
+  int repairs = 1;
+  double false_alarms = 0;
+  int seed = 0;
+  bool isolated = false;
+  std::string reviewer;
+  std::string reviewer_model;
+  std::string branch;  ///< empty unless the requests are a user's own
+  std::vector<Request> requests;
+};
+
 struct RunStarted {
   std::string version;
   std::string task;
@@ -56,6 +84,7 @@ struct RunStarted {
   Graph graph;
   Strings suite;
   Budget budget;
+  std::optional<ChainSetup> chain;
 };
 
 /// The environment, tried before any agent starts.
@@ -142,6 +171,44 @@ struct Judgement {
   int test_runs = 0;
 };
 
+struct PlannedStep {
+  std::string tests_tree;     ///< holds the files of every test that judges the step
+  std::string solution_tree;  ///< its reference, with the base's tests
+  Strings own;                ///< the request's hidden tests
+  Strings retired;            ///< earlier tests that its reference no longer passes
+};
+
+/// What each step of a benchmark chain has to pass.
+struct ChainPlan {
+  Strings base_suite;
+  std::vector<PlannedStep> steps;
+};
+
+/// The verdict on one attempt at a request.
+struct StepJudged {
+  TurnId turn;
+  std::size_t step = 0;
+  std::string commit;
+  std::string tree;  ///< as it was judged
+  std::string stop_reason;
+  std::size_t required = 0;
+  std::vector<TestResult> failing;
+  Strings broken;  ///< earlier tests that fail, and that passed when the request began
+  bool request_passes = false;
+  std::optional<bool> own_tests_pass;  ///< the agent's; unset if it wrote none
+  bool false_alarm = false;
+  bool is_last = false;  ///< no repair follows
+  Strings notes;
+  int test_runs = 0;
+
+  [[nodiscard]] bool passed() const { return failing.empty(); }
+};
+
+struct Review {
+  TurnId turn;
+  std::optional<bool> accepts;  ///< unset if its reply held no verdict
+};
+
 struct RunEnded {
   bool valid = false;
   std::string reason;
@@ -151,7 +218,7 @@ struct RunEnded {
 };
 
 using Event = std::variant<RunStarted, Baseline, TurnStarted, ModelCall, Artifact, Integration,
-                           Judgement, RunEnded>;
+                           Judgement, RunEnded, ChainPlan, StepJudged, Review>;
 
 /// A run's events, sorted by kind and otherwise in order.
 struct History {
@@ -162,6 +229,9 @@ struct History {
   std::vector<Artifact> artifacts;
   std::vector<Integration> integrations;
   std::vector<Judgement> judgements;
+  std::optional<ChainPlan> plan;
+  std::vector<StepJudged> steps;
+  std::vector<Review> reviews;
   std::optional<RunEnded> ending;  ///< unset again once a resumed run goes on
 
   void add(Event event);

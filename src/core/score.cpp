@@ -20,16 +20,11 @@ char digit(std::optional<bool> passes) {
 
 void require_expected(SuiteScore& suite, const TestReport& report, const Strings& expected,
                       const std::set<std::string>& listed) {
-  std::size_t kept = 0;
-  for (const auto& id : expected) {
-    if (report.passed(id)) {
-      ++kept;
-    } else if (!listed.contains(id)) {
-      const TestResult lost = report.select(id).front();
-      suite.failing.push_back({id, lost.passed() ? Outcome::missing : lost.outcome, lost.message});
-    }
+  const std::vector<TestResult> lost = not_passing(report, expected);
+  for (const auto& test : lost) {
+    if (!listed.contains(test.id)) suite.failing.push_back(test);
   }
-  suite.reference_pass_rate = share(kept, expected.size());
+  suite.reference_pass_rate = share(expected.size() - lost.size(), expected.size());
 }
 
 std::vector<Trajectory> trajectories_of(const std::vector<HandoffScore>& handoffs) {
@@ -64,6 +59,24 @@ Strings passing_tests(const TestReport& report, const Strings& selectors) {
     if (result.passed() && selection.includes(id, report.separators())) ids.push_back(id);
   }
   return ids;
+}
+
+std::vector<TestResult> not_passing(const TestReport& report, const Strings& ids) {
+  const std::set<std::string> known(ids.begin(), ids.end());
+  std::map<std::string, int> new_cases;
+  for (const auto& [id, result] : report.tests()) {
+    if (id.ends_with(']') && result.passed() && !known.contains(id)) ++new_cases[without_case(id)];
+  }
+  std::vector<TestResult> found;
+  for (const auto& id : ids) {
+    if (const auto same = report.tests().find(id); same != report.tests().end()) {
+      if (!same->second.passed()) found.push_back(same->second);
+    } else if (!id.ends_with(']') || new_cases[without_case(id)]-- <= 0) {
+      const TestResult lost = report.select(id).front();
+      found.push_back({id, lost.passed() ? Outcome::missing : lost.outcome, lost.message});
+    }
+  }
+  return found;
 }
 
 SuiteScore score_suite(const TestReport& report, const Strings& selectors,

@@ -70,6 +70,10 @@ SuiteScore score_suite(const TestReport& report, const Strings& selectors, const
 /// The tests of the suite that pass.
 Strings passing_tests(const TestReport& report, const Strings& selectors);
 
+/// Those of `ids`, from another run, that do not pass. A case's id may hold the time or a random
+/// number, so one that is gone is excused by a new case of the same test that passes.
+std::vector<TestResult> not_passing(const TestReport& report, const Strings& ids);
+
 struct Score {
   std::vector<Checkpoint> checkpoints;
   std::vector<HandoffScore> handoffs;

@@ -54,6 +54,14 @@ struct TaskSettings {
   std::string setup;
 };
 
+/// One step of a chain.
+struct Request {
+  std::string id;
+  std::string instruction;
+  std::string reference;  ///< holds its hidden tests and a solution
+  Strings tests;
+};
+
 /// The defaults are AsynCodeBench's.
 struct Budget {
   // For one round of one agent:
@@ -85,7 +93,8 @@ struct Price {
 /// How to run an agent that is another program.
 struct AgentPreset {
   std::string command;
-  std::string program;  ///< must be on PATH; the sandbox shows its installation
+  std::string own_command;  ///< with the user's own login and settings, and no sandbox
+  std::string program;      ///< must be on PATH; the sandbox shows its installation
   std::string install;
   std::map<std::string, std::string> env;
   Strings expose;
@@ -97,6 +106,7 @@ struct Config {
   TestSettings tests;
   Graph graph;
   std::optional<TaskSettings> task;
+  std::vector<Request> requests;
   Budget budget;
   std::map<std::string, Price> prices;
 };

@@ -5,8 +5,8 @@
 #include "changes/landing.hpp"
 #include "core/paths.hpp"
 #include "core/score.hpp"
-#include "judge/project.hpp"
 #include "gate/verdicts.hpp"
+#include "judge/project.hpp"
 #include "judge/repository_site.hpp"
 #include "judge/site_judge.hpp"
 #include "sys/error.hpp"
@@ -137,7 +137,7 @@ CollideResult collide(const CollideRequest& request) {
     result.notes.push_back("Merges may use your driver, " + driver +
                            ". Its output is what was tested.");
   if (!request.new_branch.empty() && !landable.empty()) {
-    project.repository().create_branch(request.new_branch, fleet.merged(landable).commit);
+    project.repository().set_branch(request.new_branch, fleet.merged(landable).commit, "");
     result.written_branch = request.new_branch;
   }
   result.test_runs = judge.test_runs();

@@ -99,7 +99,8 @@ Strings Repository::merge_drivers() const {
   return split(store_.try_run({"config", "--get-regexp", R"(^merge\..*\.driver$)"}).out, '\n');
 }
 
-void Repository::create_branch(const std::string& name, const std::string& commit) const {
+void Repository::set_branch(const std::string& name, const std::string& commit,
+                            const std::string& was) const {
   const Strings objects =
       split(store_.output({"rev-list", "--objects", "--no-object-names", commit, "--not", "--all"}),
             '\n');
@@ -109,7 +110,7 @@ void Repository::create_branch(const std::string& name, const std::string& commi
   theirs.erase("GIT_OBJECT_DIRECTORY");
   const Store real(theirs, store_.scratch());
   real.run({"unpack-objects", "-q"}, {.input = pack});
-  real.run({"update-ref", "-m", "handoff collide", "refs/heads/" + name, commit, ""});
+  real.run({"update-ref", "-m", "handoff", "refs/heads/" + name, commit, was});
 }
 
 /// `assume-unchanged` and `skip-worktree` hide edits from git, but not from a test.

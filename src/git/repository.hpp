@@ -40,8 +40,9 @@ class Repository {
   /// The names and commands of those that are configured.
   [[nodiscard]] Strings merge_drivers() const;
 
-  /// The one write: the commit's new objects, and a branch that must not exist yet.
-  void create_branch(const std::string& name, const std::string& commit) const;
+  /// The one write: the commit's new objects, and a branch that must be at `was`, or if that is
+  /// empty must not exist.
+  void set_branch(const std::string& name, const std::string& commit, const std::string& was) const;
 
  private:
   struct Layout {

@@ -183,6 +183,11 @@ std::string Store::patch(const std::string& from, const std::string& to) const {
   return output({"diff-tree", "-r", "--patch", "--find-renames", from, to});
 }
 
+std::string Store::exact_patch(const std::string& from, const std::string& to) const {
+  return output(
+      {"diff-tree", "-r", "--patch", "--binary", "--full-index", "--no-renames", from, to});
+}
+
 std::optional<std::string> Store::read(const std::string& tree, const std::string& path) const {
   sys::Exit exit = try_run({"cat-file", "blob", tree + ":" + path});
   if (!exit.ok()) return std::nullopt;
@@ -204,7 +209,7 @@ Strings Store::read_all(const std::vector<Entry>& files) const {
   return contents;
 }
 
-Strings Store::write_all(const Strings& contents) const {
+std::vector<Entry> Store::write_all(std::vector<Entry> files, const Strings& contents) const {
   if (contents.empty()) return {};
   const sys::ScratchFolder folder;
   std::string paths;
@@ -213,7 +218,10 @@ Strings Store::write_all(const Strings& contents) const {
     sys::write_file(file, contents[index]);
     paths += file.string() + "\n";
   }
-  return split(output({"hash-object", "-w", "--no-filters", "--stdin-paths"}, {.input = paths}), '\n');
+  const Strings ids =
+      split(output({"hash-object", "-w", "--no-filters", "--stdin-paths"}, {.input = paths}), '\n');
+  for (std::size_t index = 0; index < files.size(); ++index) files[index].id = ids.at(index);
+  return files;
 }
 
 std::string Store::edit(const std::string& tree, const std::vector<Entry>& changes) const {

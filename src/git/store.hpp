@@ -76,12 +76,15 @@ class Store {
   /// Each changed path as it is in `to`. A rename is a deletion and an addition.
   [[nodiscard]] std::vector<Entry> changes(const std::string& from, const std::string& to) const;
   [[nodiscard]] std::string patch(const std::string& from, const std::string& to) const;
+  /// For `git apply`, with binary files.
+  [[nodiscard]] std::string exact_patch(const std::string& from, const std::string& to) const;
   [[nodiscard]] std::optional<std::string> read(const std::string& tree,
                                                 const std::string& path) const;
   /// The contents of many files, with one call of git.
   [[nodiscard]] Strings read_all(const std::vector<Entry>& files) const;
-  /// Stores these contents as they are, and returns their ids.
-  [[nodiscard]] Strings write_all(const Strings& contents) const;
+  /// Stores a content for each of `files`, as it is, and returns them with their new ids.
+  [[nodiscard]] std::vector<Entry> write_all(std::vector<Entry> files,
+                                             const Strings& contents) const;
 
   /// `tree` with `changes` made.
   [[nodiscard]] std::string edit(const std::string& tree, const std::vector<Entry>& changes) const;

@@ -11,9 +11,9 @@ TestReport ask_checkers(Judge& judge, const std::string& tree, const Strings& ch
 }
 
 SuiteAnswer ask_suite(Judge& judge, const std::string& tree, const Strings& suite,
-                      const Strings& checkers) {
+                      const Strings& checkers, bool fresh) {
   const Selection selection{suite};
-  const TestReport report = judge.ask({tree, selection});
+  const TestReport report = judge.ask({tree, selection, fresh});
   const bool answered = std::ranges::all_of(checkers, [&](const std::string& checker) {
     if (report.tests().contains(checker)) return true;
     const TestResult first = report.select(checker).front();
@@ -22,7 +22,7 @@ SuiteAnswer ask_suite(Judge& judge, const std::string& tree, const Strings& suit
     return selection.includes(checker) && whole && !report.has_fault_at(".") &&
            first.outcome != Outcome::missing;
   });
-  return {report, answered ? report : ask_checkers(judge, tree, checkers)};
+  return {report, answered ? report : ask_checkers(judge, tree, checkers, fresh)};
 }
 
 }  // namespace handoff::judge

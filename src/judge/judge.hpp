@@ -45,6 +45,6 @@ struct SuiteAnswer {
 
 /// Runs the suite. The checkers get a process of their own only if that one left any unanswered.
 SuiteAnswer ask_suite(Judge& judge, const std::string& tree, const Strings& suite,
-                      const Strings& checkers);
+                      const Strings& checkers, bool fresh = false);
 
 }  // namespace handoff::judge

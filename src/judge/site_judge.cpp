@@ -6,7 +6,8 @@
 namespace handoff::judge {
 
 TestReport SiteJudge::ask(const Question& question) {
-  if (question.fresh || question.test_limit || question.process_limit || !remembers_) return answer(question);
+  if (question.fresh || question.test_limit || question.process_limit || !remembers_)
+    return answer(question);
   std::shared_future<TestReport> known;
   {
     const std::scoped_lock lock(mutex_);

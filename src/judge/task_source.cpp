@@ -51,9 +51,11 @@ void verify_patches(const TaskSettings& task) {
   }
 }
 
-TaskSource fetch_task(const TaskSettings& task, const Path& store_folder) {
+TaskSource fetch_task(const TaskSettings& task, const Path& store_folder,
+                      const std::vector<Request>& requests) {
   Strings revisions{task.base};
   if (!task.reference.empty()) revisions.push_back(task.reference);
+  for (const auto& request : requests) revisions.push_back(request.reference);
   const bool remote = is_url(task.repo);
   const sys::ScratchFolder scratch;
   const git::Repository repository(
@@ -61,7 +63,8 @@ TaskSource fetch_task(const TaskSettings& task, const Path& store_folder) {
   const git::Store& theirs = repository.store();
 
   TaskSource source{git::Store::own(store_folder, theirs.object_format())};
-  const auto copy_tree = [&](const std::string& revision) {
+  Strings copies;
+  const auto tree_of = [&](const std::string& revision) {
     const std::string commit = theirs.commit_of(revision);
     if (remote) fetch_submodules(repository, task.repo, commit);
     const auto real_content = [&] {
@@ -74,13 +77,16 @@ TaskSource fetch_task(const TaskSettings& task, const Path& store_folder) {
     }
     if (!content.gaps().empty())
       source.notes.push_back("The task's tree is incomplete: " + content.gaps() + ".");
-    theirs.copy_objects({theirs.commit(content.tree, {}, "Copy")}, store_folder);
+    copies.push_back(theirs.commit(content.tree, {}, "Copy"));
     return content.tree;
   };
-  std::string base_tree = copy_tree(task.base);
+  std::string base_tree = tree_of(task.base);
+  if (!task.reference.empty()) source.reference_tree = tree_of(task.reference);
+  for (const auto& request : requests) source.request_trees.push_back(tree_of(request.reference));
+  theirs.copy_objects(copies, store_folder);
+  source.notes = distinct(source.notes);
   for (const auto& patch : task.patches) base_tree = source.store.apply(base_tree, patch.path);
   source.base = source.store.commit(base_tree, {}, "Base");
-  if (!task.reference.empty()) source.reference_tree = copy_tree(task.reference);
   return source;
 }
 

@@ -12,6 +12,7 @@ struct TaskSource {
   git::Store store;
   std::string base;            ///< a commit with no parent
   std::string reference_tree;  ///< empty if the task has none
+  Strings request_trees;       ///< of a chain's references
   Strings notes;
 };
 
@@ -19,6 +20,7 @@ struct TaskSource {
 void verify_patches(const TaskSettings& task);
 
 /// Clones the task's repository into the cache if it has to, and applies its patches.
-TaskSource fetch_task(const TaskSettings& task, const Path& store_folder);
+TaskSource fetch_task(const TaskSettings& task, const Path& store_folder,
+                      const std::vector<Request>& requests = {});
 
 }  // namespace handoff::judge

@@ -180,7 +180,8 @@ Trial hold_trial(const Site& site, const Question& question, bool traced) {
   bench.traces = traced;
   TestSettings& settings = bench.settings;
   settings.timeout = std::min(settings.timeout, question.test_limit.value_or(settings.timeout));
-  settings.process_timeout = std::min(settings.process_timeout, question.process_limit.value_or(settings.process_timeout));
+  settings.process_timeout =
+      std::min(settings.process_timeout, question.process_limit.value_or(settings.process_timeout));
 
   Trial trial;
   Strings outputs = runner.outputs;

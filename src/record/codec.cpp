@@ -14,8 +14,8 @@ namespace {
 
 /// In the order of the Event variant.
 constexpr std::array<std::string_view, std::variant_size_v<Event>> event_names{
-    "run_started", "baseline",    "turn_started", "model_call",
-    "artifact",    "integration", "judgement",    "run_ended"};
+    "run_started", "baseline",  "turn_started", "model_call",  "artifact", "integration",
+    "judgement",   "run_ended", "chain_plan",   "step_judged", "review"};
 
 struct StoredReport {
   std::string separators;
@@ -44,9 +44,15 @@ void fields(Is<Fault> auto& value, auto visit) { FIELD(location); FIELD(outcome)
 void fields(Is<StoredReport> auto& value, auto visit) { FIELD(separators); FIELD(passed); FIELD(others); FIELD(faults); }
 void fields(Is<Usage> auto& value, auto visit) { FIELD(input); FIELD(cached); FIELD(cache_written); FIELD(output); }
 void fields(Is<TurnId> auto& value, auto visit) { FIELD(name); FIELD(role); FIELD(unit); FIELD(phase); FIELD(round); }
+void fields(Is<Request> auto& value, auto visit) { FIELD(id); FIELD(instruction); FIELD(reference); FIELD(tests); }
+void fields(Is<ChainSetup> auto& value, auto visit) {
+  FIELD(verify); FIELD(repairs); FIELD(false_alarms); FIELD(seed); FIELD(isolated);
+  FIELD(reviewer); FIELD(reviewer_model); FIELD(branch); FIELD(requests);
+}
 void fields(Is<RunStarted> auto& value, auto visit) {
   FIELD(version); FIELD(task); FIELD(protocol); FIELD(agent); FIELD(model); FIELD(manager_agent);
   FIELD(manager_model); FIELD(scripted); FIELD(notice); FIELD(fingerprint); FIELD(graph); FIELD(suite); FIELD(budget);
+  FIELD(chain);
 }
 void fields(Is<Baseline> auto& value, auto visit) {
   FIELD(base); FIELD(sandbox); FIELD(image); FIELD(command); FIELD(expected); FIELD(notes); FIELD(test_runs);
@@ -66,6 +72,13 @@ void fields(Is<Judgement> auto& value, auto visit) {
   FIELD(overridden); FIELD(edited_checkers); FIELD(test_runs);
 }
 void fields(Is<RunEnded> auto& value, auto visit) { FIELD(valid); FIELD(reason); FIELD(notes); FIELD(interference); FIELD(test_runs); }
+void fields(Is<PlannedStep> auto& value, auto visit) { FIELD(tests_tree); FIELD(solution_tree); FIELD(own); FIELD(retired); }
+void fields(Is<ChainPlan> auto& value, auto visit) { FIELD(base_suite); FIELD(steps); }
+void fields(Is<StepJudged> auto& value, auto visit) {
+  FIELD(turn); FIELD(step); FIELD(commit); FIELD(tree); FIELD(stop_reason); FIELD(required); FIELD(failing); FIELD(broken);
+  FIELD(request_passes); FIELD(own_tests_pass); FIELD(false_alarm); FIELD(is_last); FIELD(notes); FIELD(test_runs);
+}
+void fields(Is<Review> auto& value, auto visit) { FIELD(turn); FIELD(accepts); }
 // clang-format on
 
 template <typename T>

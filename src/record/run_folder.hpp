@@ -22,6 +22,9 @@ struct RunFolder {
   [[nodiscard]] Path log(const std::string& turn) const {
     return root / "turns" / turn / "log.txt";
   }
+  [[nodiscard]] Path patch(const std::string& turn) const {
+    return root / "turns" / turn / "rejected.patch";
+  }
 
   /// What `--resume` needs. It goes when the run has a valid result.
   [[nodiscard]] Path unfinished() const { return root / "unfinished"; }

@@ -83,4 +83,18 @@ std::string new_task_json(const author::NewTask& task) {
                    {"notes", task.discovery.notes}});
 }
 
+std::string history_chain_json(const author::HistoryChain& chain) {
+  return document({{"path", chain.folder.string()},
+                   {"written", !chain.requests.empty()},
+                   {"requests", array_of(chain.requests,
+                                         [](const Request& request) {
+                                           return Json{{"id", request.id},
+                                                       {"reference", request.reference},
+                                                       {"tests", request.tests}};
+                                         })},
+                   {"commits", chain.commits},
+                   {"folded", chain.folded},
+                   {"notes", chain.notes}});
+}
+
 }  // namespace handoff::render

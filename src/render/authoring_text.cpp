@@ -48,7 +48,8 @@ void list_gaps(Page& page, const std::string& title, const std::vector<author::G
   std::vector<Row> rows;
   rows.reserve(gaps.size());
   for (const auto& [dependency, reason] : gaps)
-    rows.push_back({{"  " + arrow(dependency.producer, dependency.consumer)}, {{reason, Tone::faint}}});
+    rows.push_back(
+        {{"  " + arrow(dependency.producer, dependency.consumer)}, {{reason, Tone::faint}}});
   page.gap();
   page.line({{title, Tone::warning}});
   page.table(rows);
@@ -89,9 +90,9 @@ Page audit_page(const author::AuditResult& result) {
   page.gap();
   list_notes(page, result.notes);
   page.gap();
-  page.line({{fmt::format("{} of {} proven.", result.proven(),
-                          counted(result.proofs.size(), "handoff")),
-              result.holds() ? Tone::good : Tone::bad}});
+  page.line(
+      {{fmt::format("{} of {} proven.", result.proven(), counted(result.proofs.size(), "handoff")),
+        result.holds() ? Tone::good : Tone::bad}});
   return page;
 }
 
@@ -123,10 +124,36 @@ Page new_task_page(const author::NewTask& task) {
   }
   explain(page, task.soundness);
   const std::string folder = shell_quote(task.folder.string());
-  page.line({task.soundness.holds()
-                 ? fmt::format("Wrote {0}, with {1}. Next: handoff run {0} --protocol single --agent reference",
-                               folder, counted(task.config.graph.handoffs.size(), "handoff"))
-                 : "Nothing was written."});
+  page.line(
+      {task.soundness.holds()
+           ? fmt::format(
+                 "Wrote {0}, with {1}. Next: handoff run {0} --protocol single --agent reference",
+                 folder, counted(task.config.graph.handoffs.size(), "handoff"))
+           : "Nothing was written."});
+  return page;
+}
+
+Page history_chain_page(const author::HistoryChain& chain) {
+  std::vector<Row> rows;
+  rows.reserve(chain.requests.size());
+  for (const auto& request : chain.requests) {
+    rows.push_back({{{request.reference.substr(0, 7), Tone::faint}},
+                    {request.id},
+                    {{head(join(request.tests, " "), 80), Tone::faint}}});
+  }
+  Page page;
+  page.table(rows);
+  page.gap();
+  list_notes(page, chain.notes);
+  page.gap();
+  page.line(
+      {chain.requests.empty()
+           ? "None of the " + counted(chain.commits, "commit") +
+                 " brings a test that fails before it and passes after it. Nothing was written."
+           : fmt::format(
+                 "Wrote {0}: {1}, with {2} folded in. Next: handoff chain {0} --agent reference",
+                 shell_quote(chain.folder.string()), counted(chain.requests.size(), "request"),
+                 counted(chain.folded, "other commit"))});
   return page;
 }
 

@@ -58,16 +58,6 @@ Json score_fields(const Score& score) {
       {"notes", score.notes}};
 }
 
-Json spending_fields(const Spending& spending) {
-  const auto tokens = spending.tokens();
-  return {{"tokens", tokens ? Json{{"input", tokens->input}, {"output", tokens->output}} : Json()},
-          {"cached_tokens", tokens ? Json(tokens->cached) : Json()},
-          {"cost", or_null(spending.cost())},
-          {"calls", spending.calls},
-          {"calls_without_usage", spending.calls_without_usage},
-          {"failed_attempts", spending.failed_attempts}};
-}
-
 Json turn_fields(const Artifact& artifact) {
   const TurnId& turn = artifact.turn;
   return {{"name", turn.name},
@@ -85,36 +75,6 @@ Json turn_fields(const Artifact& artifact) {
 Json integration_fields(const Integration& each) {
   return {{"turn", each.turn.name}, {"unit", or_null(each.turn.unit)}, {"status", each.status},
           {"paths", each.paths},    {"detail", or_null(each.detail)},  {"head", each.head}};
-}
-
-Json run_fields(const RunResult& result) {
-  const RunStarted& setup = result.setup;
-  const Score& score = result.score;
-  Json fields{
-      {"task", setup.task},
-      {"protocol", setup.protocol},
-      {"agent", setup.agent},
-      {"model", or_null(setup.model)},
-      {"manager_agent", or_null(setup.manager_agent)},
-      {"manager_model", or_null(setup.manager_model)},
-      {"scripted", setup.scripted},
-      {"notice", setup.notice},
-      {"status", result.valid ? "valid" : "invalid"},
-      {"reason", or_null(result.reason)},
-      {"success", result.valid ? Json(score.success()) : Json()},
-      {"reference_pass_rate", score.suite ? or_null(score.suite->reference_pass_rate) : Json()},
-      {"sandbox", or_null(result.baseline.sandbox)},
-      {"image", or_null(result.baseline.image)}};
-  fields.update(spending_fields(result.spending));
-  fields["roles"] = Json::object();
-  for (const auto& [role, spending] : result.by_role)
-    fields["roles"][role] = spending_fields(spending);
-  fields.update(score_fields(score));
-  fields["interference"] = result.interference ? Json(result.interference->size()) : Json();
-  fields["interfering_tests"] = or_null(result.interference);
-  fields["turns"] = array_of(result.artifacts, turn_fields);
-  fields["integrations"] = array_of(result.integrations, integration_fields);
-  return fields;
 }
 
 Json branch_fields(const gate::BranchVerdict& branch) {
@@ -203,6 +163,36 @@ std::string check_json(const gate::CheckResult& result) {
   return document(fields);
 }
 
+Json run_fields(const RunResult& result) {
+  const RunStarted& setup = result.setup;
+  const Score& score = result.score;
+  Json fields{
+      {"task", setup.task},
+      {"protocol", setup.protocol},
+      {"agent", setup.agent},
+      {"model", or_null(setup.model)},
+      {"manager_agent", or_null(setup.manager_agent)},
+      {"manager_model", or_null(setup.manager_model)},
+      {"scripted", setup.scripted},
+      {"notice", setup.notice},
+      {"status", result.valid ? "valid" : "invalid"},
+      {"reason", or_null(result.reason)},
+      {"success", result.valid ? Json(score.success()) : Json()},
+      {"reference_pass_rate", score.suite ? or_null(score.suite->reference_pass_rate) : Json()},
+      {"sandbox", or_null(result.baseline.sandbox)},
+      {"image", or_null(result.baseline.image)}};
+  fields.update(spending_fields(result.spending));
+  fields["roles"] = Json::object();
+  for (const auto& [role, spending] : result.by_role)
+    fields["roles"][role] = spending_fields(spending);
+  fields.update(score_fields(score));
+  fields["interference"] = result.interference ? Json(result.interference->size()) : Json();
+  fields["interfering_tests"] = or_null(result.interference);
+  fields["turns"] = array_of(result.artifacts, turn_fields);
+  fields["integrations"] = array_of(result.integrations, integration_fields);
+  return fields;
+}
+
 std::string run_json(const RunResult& result) { return document(run_fields(result)); }
 
 std::string tasks_json(const std::vector<author::WrittenTask>& tasks) {
@@ -223,12 +213,6 @@ std::string doctor_json(const std::vector<gate::Finding>& findings) {
                                   {"detail", each.detail},
                                   {"fix", or_null(each.fix)}};
                     })}});
-}
-
-std::string demo_json(const std::vector<RunResult>& runs, const author::Demo& demo) {
-  return document({{"task", demo.task().string()},
-                   {"repository", demo.repository().string()},
-                   {"runs", array_of(runs, run_fields)}});
 }
 
 }  // namespace handoff::render

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/outcome.hpp"
+#include "core/run_result.hpp"
 #include "sys/json.hpp"
 
 /// For the source files that write JSON.
@@ -23,6 +23,16 @@ inline std::string document(const Json& fields) {
 
 inline Json failure(const TestResult& test) {
   return {{"test", test.id}, {"outcome", to_string(test.outcome)}, {"message", test.message}};
+}
+
+inline Json spending_fields(const Spending& spending) {
+  const auto tokens = spending.tokens();
+  return {{"tokens", tokens ? Json{{"input", tokens->input}, {"output", tokens->output}} : Json()},
+          {"cached_tokens", tokens ? Json(tokens->cached) : Json()},
+          {"cost", or_null(spending.cost())},
+          {"calls", spending.calls},
+          {"calls_without_usage", spending.calls_without_usage},
+          {"failed_attempts", spending.failed_attempts}};
 }
 
 }  // namespace handoff::render

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "core/run_result.hpp"
+#include "render/chain.hpp"
 #include "render/score_text.hpp"
 
 namespace handoff::render {
@@ -45,12 +45,32 @@ std::string log_line(const Event& event, const History& history) {
   if (const auto* call = std::get_if<ModelCall>(&event); call != nullptr && !call->error.empty()) {
     return call->turn.name + ": a model call failed: " + head(first_line(call->error), 200);
   }
+  if (const auto* judged = std::get_if<StepJudged>(&event))
+    return judged->turn.name + ": " +
+           (judged->passed() ? "passed" : counted(judged->failing.size(), "failure"));
   const auto* judgement = std::get_if<Judgement>(&event);
   if (judgement == nullptr || judgement->kind != Judgement::checkpoint || !history.setup) return "";
   const auto states = states_of(history.setup->graph, judgement->report);
   return fmt::format("{}; {} of {} closed", judgement->label,
                      std::ranges::count(states, true, &HandoffState::integrated),
                      counted(states.size(), "handoff"));
+}
+
+Page live_chain_page(const History& history) {
+  const ChainResult sofar = score_chain(history);
+  Line marks;
+  for (std::size_t step = 0; step < sofar.chain.requests.size(); ++step)
+    marks.push_back(step < sofar.steps.size() ? mark_of(sofar.steps[step])
+                                              : Span{"·", Tone::faint});
+  Page page;
+  page.line({{sofar.setup.task, Tone::strong},
+             sofar.spending.calls == 0 ? "" : ": " + spent(sofar.spending)});
+  page.line(marks);
+  if (!history.starts.empty()) {
+    const TurnId& turn = history.starts.back().turn;
+    page.line({turn.name, " ", state_of_turn(history, turn)});
+  }
+  return page;
 }
 
 }  // namespace
@@ -91,6 +111,7 @@ void Panel::show_step(const std::string& label, std::size_t done, std::size_t to
 Page live_page(const History& history) {
   Page page;
   if (!history.setup) return page;
+  if (history.setup->chain) return live_chain_page(history);
   page.line({{history.setup->task + " under " + history.setup->protocol, Tone::strong},
              history.baseline ? "" : ": trying the environment"});
   std::map<std::string, TurnId> latest;

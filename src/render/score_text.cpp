@@ -97,6 +97,18 @@ void list_failures(Page& page, const std::vector<TestResult>& failing, std::size
   if (failing.size() > most) page.line({fmt::format("  and {} more", failing.size() - most)});
 }
 
+std::string spent(const Spending& spending) {
+  const std::string calls = counted(static_cast<std::size_t>(spending.calls), "call");
+  const auto tokens = spending.tokens();
+  if (!tokens)
+    return fmt::format("{}; tokens unknown, since {} gave no usage", calls,
+                       spending.calls_without_usage);
+  std::string text = fmt::format("{}, {} tokens in ({} cached), {} out", calls, tokens->input,
+                                 tokens->cached, tokens->output);
+  if (const auto cost = spending.cost()) text += fmt::format(", cost {:.4f}", *cost);
+  return text;
+}
+
 void list_notes(Page& page, const Strings& notes) {
   for (const auto& note : notes) page.line({{"Note: ", Tone::warning}, note});
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/score.hpp"
+#include "core/run_result.hpp"
 #include "render/page.hpp"
 
 /// The parts of a page that commands share.
@@ -8,6 +8,9 @@ namespace handoff::render {
 
 /// ● closed, ◐ open with a side that works alone, ○ open.
 Span mark_of(const HandoffState& state);
+
+/// Calls, tokens and cost.
+std::string spent(const Spending& spending);
 
 void list_failures(Page& page, const std::vector<TestResult>& failing, std::size_t most);
 void list_notes(Page& page, const Strings& notes);

@@ -9,18 +9,6 @@
 namespace handoff::render {
 namespace {
 
-std::string spent(const Spending& spending) {
-  const std::string calls = counted(static_cast<std::size_t>(spending.calls), "call");
-  const auto tokens = spending.tokens();
-  if (!tokens)
-    return fmt::format("{}; tokens unknown, since {} gave no usage", calls,
-                       spending.calls_without_usage);
-  std::string text = fmt::format("{}, {} tokens in ({} cached), {} out", calls, tokens->input,
-                                 tokens->cached, tokens->output);
-  if (const auto cost = spending.cost()) text += fmt::format(", cost {:.4f}", *cost);
-  return text;
-}
-
 void list_mishaps(Page& page, const RunResult& result) {
   page.gap();
   for (const auto& artifact : result.artifacts) {
@@ -143,50 +131,6 @@ Page doctor_page(const std::vector<gate::Finding>& findings) {
   }
   Page page;
   page.table(rows);
-  return page;
-}
-
-Page demo_page(const std::vector<RunResult>& runs, const author::Demo& demo) {
-  Page page;
-  page.line({"Four agents write one unit each of a shop's till. ",
-             {"They are scripted", Tone::strong},
-             ": each reads the units"});
-  page.line(
-      {"that it relies on, and guesses wrong where they are not written yet. No model is "
-       "measured."});
-  page.gap();
-  std::vector<Row> rows{{{{"protocol", Tone::faint}},
-                         {{"suite", Tone::faint}},
-                         {{"handoffs", Tone::faint}},
-                         {{"ADPR", Tone::faint}},
-                         {{"DRS", Tone::faint}}}};
-  for (const auto& run : runs) {
-    Line marks;
-    for (const auto& scored : run.score.handoffs)
-      marks.insert(marks.end(), {mark_of(scored.states.back()), " "});
-    rows.push_back({{run.setup.protocol},
-                    {percent(run.score.suite.value_or(SuiteScore{}).pass_rate())},
-                    marks,
-                    {percent(run.score.adpr())},
-                    {decimal(run.score.drs())}});
-  }
-  page.table(rows);
-
-  const RunResult& worst = *std::ranges::min_element(
-      runs, {}, [](const RunResult& run) { return run.score.resolved(); });
-  page.gap();
-  page.line({"Under ", {worst.setup.protocol, Tone::strong}, ":"});
-  page.gap();
-  draw_trajectories(page, worst.score);
-  explain_open_handoffs(page, worst.score);
-  summarize(page, worst.score);
-
-  const std::string check = "  handoff check -C " + shell_quote(demo.repository().string());
-  page.gap();
-  page.line(
-      {"The runs are in ", (demo.root / "runs").string(), ". Try these on what the agents wrote:"});
-  for (const char* arguments : {"", " base..main", " base --merge agent/money agent/cart"})
-    page.line({{check + arguments, Tone::strong}});
   return page;
 }
 

@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "author/demo.hpp"
 #include "author/import.hpp"
 #include "core/run_result.hpp"
 #include "gate/check.hpp"
@@ -19,6 +18,5 @@ Page study_page(const gate::PairStudy& study);
 Page run_page(const RunResult& result, const Path& folder);
 Page tasks_page(const std::vector<author::WrittenTask>& tasks);
 Page doctor_page(const std::vector<gate::Finding>& findings);
-Page demo_page(const std::vector<RunResult>& runs, const author::Demo& demo);
 
 }  // namespace handoff::render

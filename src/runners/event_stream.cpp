@@ -152,7 +152,7 @@ std::string plan(const Workbench& bench, const Selection& selection, const TestR
   return dump({{"root", bench.tree.inside.string()},
                {"events", (bench.io.inside / "events.jsonl").string()},
                {"trace", bench.traces ? (bench.io.inside / trace_file).string() : ""},
-{"checkouts", bench.checkouts},
+               {"checkouts", bench.checkouts},
                {"projects", project_folders(bench)},
                {"selectors", selection.everything() ? Strings{} : selection.selectors},
                {"done", done},

@@ -50,7 +50,8 @@ const Strings& python_hook_files() {
   static const Strings patterns{"**/sitecustomize*", "**/usercustomize*", "**/*.pth",
                                 "**/*.dist-info",    "**/*.egg-info",     "**/__pycache__",
                                 "handoff_events.py", "handoff_pytest.py", "handoff_unittest.py",
-                                "handoff_events", "handoff_pytest", "handoff_unittest", "handoff_trace.py", "handoff_trace"};
+                                "handoff_events",    "handoff_pytest",    "handoff_unittest",
+                                "handoff_trace.py",  "handoff_trace"};
   return patterns;
 }
 

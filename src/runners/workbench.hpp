@@ -47,7 +47,7 @@ struct Workbench {
   Place io;     ///< empty at first; for plugins, plans and reports
   Place build;  ///< private to this snapshot, and kept from one tree to the next
   sys::Sandbox sandbox;
-  Strings checkouts;  ///< other copies of the project, from which no code may load
+  Strings checkouts;    ///< other copies of the project, from which no code may load
   bool traces = false;  ///< see trace_file.hpp
 
   int test_runs = 0;

@@ -56,9 +56,9 @@ bool is_real_c_function(Node node, const std::string& name) {
     declarator =
         declarator.field("declarator") ? declarator.field("declarator") : declarator.first_child();
   }
-  const bool is_macro =
-      !node.field("type") &&
-      std::ranges::none_of(name, [](unsigned char letter) { return std::islower(letter) != 0; });
+  const bool is_macro = !node.field("type") && std::ranges::none_of(name, [](unsigned char letter) {
+    return std::islower(letter) != 0;
+  });
   return !is_macro && (declarator.is({"function_declarator"}) || contains(name, "operator"));
 }
 
@@ -163,8 +163,8 @@ class Collector {
   }
 
   [[nodiscard]] std::optional<Function> function_at(Node node, const Place& place) const {
-    const bool is_literal = node.is(
-        {"arrow_function", "function_expression", "generator_function", "func_literal"});
+    const bool is_literal =
+        node.is({"arrow_function", "function_expression", "generator_function", "func_literal"});
     if (is_literal ? place.runs_in_place : !is_named_function(node)) return std::nullopt;
     const std::string name = is_literal ? name_of_literal(node, place.parent) : defined_name(node);
     if (is_left_alone(node, name, place)) return std::nullopt;

@@ -82,7 +82,8 @@ class Collector {
         continue;
       }
       take_names(item);
-      const std::string name = python_module((item.field("name") ? item.field("name") : item).text());
+      const std::string name =
+          python_module((item.field("name") ? item.field("name") : item).text());
       found_.imports.push_back(package + (package.empty() || package.ends_with('/') ? "" : "/") +
                                name);
     }
@@ -112,9 +113,8 @@ class Collector {
     }
     if (language_ == Language::java && node.is({"import_declaration"})) {
       const std::string path = replace_all(std::string(node.first_child().text()), ".", "/");
-      found_.imports.push_back(contains(node.text(), "static ") && !contains(node.text(), "*")
-                                   ? parent_of(path)
-                                   : path);
+      found_.imports.push_back(
+          contains(node.text(), "static ") && !contains(node.text(), "*") ? parent_of(path) : path);
       take_names(node);
     }
     if (language_ == Language::rust &&

@@ -57,7 +57,8 @@ std::string replacement(Language language, std::string_view work, const Function
   if (!erased) {
     // C89 allows no declaration after a statement.
     const bool needs_block = language == Language::c;
-    return " " + statement + (needs_block ? "{" : "") + std::string(work) + (needs_block ? "}" : "");
+    return " " + statement + (needs_block ? "{" : "") + std::string(work) +
+           (needs_block ? "}" : "");
   }
   const std::size_t last_break = work.rfind('\n');
   if (last_break == std::string_view::npos) return " " + statement + " ";

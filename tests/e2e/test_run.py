@@ -156,6 +156,11 @@ def test_the_demo_shows_a_green_suite_with_open_handoffs(lab):
     assert adpr == dict.fromkeys(runs, 1) | {"async-private": 0.25, "async-manager-ro": 0.25}
     assert len(runs) == 6
 
+    passes = [[step["passed"] for step in chain["steps"]] for chain in result["chains"]]
+    assert passes == [[False] * 3, [True] * 3]
+    (collision,) = result["collide"]["collisions"]
+    assert collision["branches"] == ["feature/currency", "feature/refund"]
+
     check = ["check", "-C", result["repository"], "--format=json"]
     assert lab.handoff(*check)["adpr"] == 0.25
     assert lab.handoff(*check, "base", "--merge", "agent/money", "agent/receipt")["adpr"] == 0.25

@@ -1,0 +1,5 @@
+"""Sales tax."""
+
+
+def with_tax(cents: int) -> int:
+    return cents + cents // 5

@@ -1,0 +1,192 @@
+#include "bench/chain.hpp"
+
+#include "agents/scripted.hpp"
+#include "bench/bundle.hpp"
+#include "bench/hidden_examiner.hpp"
+#include "bench/sitting.hpp"
+#include "bench/stepper.hpp"
+#include "config/user_files.hpp"
+#include "sys/error.hpp"
+#include "sys/scratch.hpp"
+
+namespace handoff::bench {
+namespace {
+
+/// The agent `reference`, which has a different solution for each request.
+class ChainReference final : public agents::Agent {
+ public:
+  ChainReference(git::Store store, const std::vector<Request>& requests, const ChainPlan& plan)
+      : store_(std::move(store)) {
+    for (std::size_t step = 0; step < requests.size(); ++step)
+      solutions_[requests[step].id] = plan.steps.at(step).solution_tree;
+  }
+
+  [[nodiscard]] agents::Reply work(const agents::Turn& turn) const override {
+    return agents::ReferenceAgent(store_, solutions_.at(turn.id.unit), {"."}).work(turn);
+  }
+
+ private:
+  git::Store store_;
+  std::map<std::string, std::string> solutions_;
+};
+
+TaskSettings chain_task(const Config& config) {
+  if (!config.task || config.requests.empty()) {
+    throw UsageError(
+        "the configuration has no " + std::string(config.task ? "[[requests]]" : "[task]"),
+        "`handoff task chain A..B` makes a chain from history. For your own "
+        "requests, name a Markdown file that lists them.");
+  }
+  judge::verify_patches(*config.task);
+  return *config.task;
+}
+
+std::optional<Casting> reviewer_of(const RunRequest& run) {
+  if (run.manager.name.empty() && run.manager.command.empty()) {
+    if (run.manager.model.empty() && run.manager.base_url.empty()) return std::nullopt;
+    throw UsageError("a reviewer's model needs a reviewer",
+                     "Add --reviewer or --reviewer-command.");
+  }
+  if (run.manager.name == "reference" || run.manager.name == "none")
+    throw UsageError("the agent `" + run.manager.name + "` cannot review");
+  return Casting(with_defaults(run.manager, run.agent), run.config, run.retries);
+}
+
+class Chain {
+ public:
+  explicit Chain(ChainRequest request)
+      : run_(std::move(request.run)),
+        chain_(std::move(request.chain)),
+        task_(chain_task(run_.config)),
+        worker_(run_.agent, run_.config, run_.retries),
+        reviewer_(reviewer_of(run_)),
+        prompts_({config::user_folder() / "prompts", run_.prompts}),
+        folder_{fs::weakly_canonical(fs::absolute(run_.out))} {
+    chain_.requests = run_.config.requests;
+    chain_.reviewer = reviewer_ ? reviewer_->label() : "";
+    chain_.reviewer_model = reviewer_ ? reviewer_->model() : "";
+  }
+
+  ChainResult execute() {
+    const FolderClaim claim(folder_, run_.resume);
+    const History earlier = claim.history();
+    if (!earlier.ending || !earlier.ending->valid) {
+      go_on(earlier);
+    } else if (earlier.setup) {
+      require_same_run(*earlier.setup, describe(earlier.setup->fingerprint));
+    }
+    ChainResult result = score_chain(claim.history());
+    if (result.valid) sys::remove_tree(folder_.unfinished());
+    return result;
+  }
+
+ private:
+  [[nodiscard]] RunStarted describe(std::string task_fingerprint) const {
+    return {.version = HANDOFF_VERSION,
+            .task = task_.name,
+            .protocol = chain_protocol,
+            .agent = worker_.label(),
+            .model = worker_.model(),
+            .scripted = run_.scripted || worker_.is_scripted(),
+            .fingerprint = std::move(task_fingerprint),
+            .suite = run_.config.tests.suite,
+            .budget = run_.config.budget,
+            .chain = chain_};
+  }
+
+  void go_on(const History& earlier) {
+    const sys::ScratchFolder scratch;
+    const judge::TaskSource source = judge::fetch_task(task_, folder_.store(), chain_.requests);
+    const RunStarted setup = describe(fingerprint(run_.config, source, prompts_));
+    judge::SiteJudge judge(
+        site_of_task(run_.config, source, {folder_.root, run_.task_folder},
+                     worker_.uses_gateway() || (reviewer_ && reviewer_->uses_gateway()),
+                     scratch.path(), run_.options),
+        run_.options);
+    if (earlier.setup) {
+      require_same_run(*earlier.setup, setup);
+      run_.config.budget = earlier.setup->budget;
+    }
+    require_same_sandbox(earlier, judge.site());
+    const judge::HiddenTests tests(judge, chain_.requests);
+    const ChainPlan plan = earlier.plan ? *earlier.plan : sound_plan(tests, source);
+
+    record::Journal journal(folder_.journal(), run_.listener);
+    if (!earlier.setup) journal.append(setup);
+    if (!earlier.baseline) {
+      const judge::Site& site = judge.site();
+      journal.append(Baseline{.base = source.base,
+                              .sandbox = std::string(to_string(site.sandbox.isolation)),
+                              .image = site.sandbox.image,
+                              .command = site.settings.command,
+                              .notes = source.notes,
+                              .test_runs = judge.test_runs()});
+    }
+    if (!earlier.plan) journal.append(plan);
+    const RunEnded ending = ending_of(
+        [&] {
+          return play(source, judge.site(), plan, HiddenExaminer(judge, tests, plan), journal);
+        },
+        judge);
+    write_bundle(source.store, source.base, journal.read([](const History& all) { return all; }),
+                 folder_.bundle());
+    journal.append(ending);
+  }
+
+  static ChainPlan sound_plan(const judge::HiddenTests& tests, const judge::TaskSource& source) {
+    Strings problems;
+    ChainPlan plan = tests.plan(source, problems);
+    if (problems.empty()) return plan;
+    throw UsageError(join(problems, "\n"),
+                     "A request's tests have to fail before it and pass on its reference. Correct "
+                     "it, or install what its tests need.");
+  }
+
+  RunEnded play(const judge::TaskSource& source, const judge::Site& site, const ChainPlan& plan,
+                const Stepper::Examiner& examine, record::Journal& journal) const {
+    const auto worker = run_.agent.name == "reference"
+                            ? std::make_unique<ChainReference>(source.store, chain_.requests, plan)
+                            : worker_.make(source, run_.config, prompts_);
+    const auto reviewer = reviewer_ ? reviewer_->make(source, run_.config, prompts_) : nullptr;
+    Crew crew({worker.get(), reviewer.get(), source.store, site.sandbox, site.views.back(),
+               run_.config.budget, &journal, folder_});
+    Stepper stepper({&crew,
+                     &journal,
+                     &prompts_,
+                     source.store,
+                     chain_,
+                     run_.config.budget,
+                     "request",
+                     {{"context", task_.instruction}, {"command", site.settings.command}},
+                     examine});
+    std::string origin = source.base;
+    for (std::size_t step = 0; step < chain_.requests.size(); ++step) {
+      const StepJudged last = stepper.take(step, origin);
+      origin = chain_.isolated ? source.store.commit(plan.steps[step].solution_tree, {}, "Base")
+                               : last.commit;
+    }
+    return {.valid = true};
+  }
+
+  RunRequest run_;
+  ChainSetup chain_;
+  TaskSettings task_;
+  Casting worker_;
+  std::optional<Casting> reviewer_;
+  Prompts prompts_;
+  record::RunFolder folder_;
+};
+
+}  // namespace
+
+ChainResult run_chain(ChainRequest request) {
+  git::require_git();
+  if (request.chain.false_alarms > 0 &&
+      (request.chain.verify == verify::off || request.chain.repairs == 0)) {
+    throw UsageError("a false alarm needs a verifier and a repair",
+                     "Add --verify verdict or --verify tests, with --repairs 1 or more.");
+  }
+  return Chain(std::move(request)).execute();
+}
+
+}  // namespace handoff::bench

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "judge/hidden_tests.hpp"
+
+namespace handoff::bench {
+
+/// Judges an attempt at a request of a benchmark chain.
+class HiddenExaminer {
+ public:
+  HiddenExaminer(judge::SiteJudge& judge, const judge::HiddenTests& tests, const ChainPlan& plan)
+      : judge_(&judge), tests_(&tests), plan_(&plan) {}
+
+  StepJudged operator()(std::size_t step, const std::string& origin,
+                        const Artifact& artifact) const;
+
+ private:
+  [[nodiscard]] std::optional<bool> run_own_tests(const std::string& origin,
+                                                  const std::string& tree) const;
+
+  judge::SiteJudge* judge_;
+  const judge::HiddenTests* tests_;
+  const ChainPlan* plan_;
+};
+
+}  // namespace handoff::bench

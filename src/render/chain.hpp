@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "core/chain_result.hpp"
+#include "render/page.hpp"
+#include "sys/files.hpp"
+#include "sys/json_fwd.hpp"
+
+namespace handoff::render {
+
+/// ● passed, ◐ passed after a repair, ○ failed.
+Span mark_of(const StepResult& step);
+
+Page chain_page(const ChainResult& result, const Path& folder);
+Json chain_fields(const ChainResult& result);
+std::string chain_json(const ChainResult& result, const Path& folder);
+
+}  // namespace handoff::render

@@ -1,0 +1,114 @@
+"""`chain requests.md`, in a user's repository. The scripted agent runs the request as a command."""
+
+import signal
+
+import pytest
+from lab import wait_until, write_files
+
+AGENT = "sed -n 's/^Run: //p' | sh"
+BREAK = "sed -i s/350/3/ prices.py"
+
+
+def listed(lab, *commands):
+    write_files(lab.folder, {"todo.md": "".join(f"- Run: {each}\n" for each in commands)})
+
+
+def arguments(*args):
+    return ["chain", "../todo.md", "--agent-command", AGENT, "--format=json", *args]
+
+
+def chain(repo, *args, **options):
+    return repo.lab.handoff(*arguments(*args), cwd=repo.path, **options)
+
+
+def subjects(repo):
+    return repo.git("log", "--reverse", "--format=%s", "main..handoff/todo").splitlines()
+
+
+def test_accepted_steps_are_committed_and_the_checkout_is_untouched(lab, shop):
+    (lab.home / "login").write_text("ann\n")
+    shop.write({"bill.py": "not committed"})
+    listed(lab, "cat ~/login >who", 'echo "$MINE" >>who')
+    result = chain(shop, env={"MINE": "$(variable)"})
+    assert (result.code, result["branch"], result["strict_pass"]) == (0, "handoff/todo", True)
+    assert subjects(shop) == ["Run: cat ~/login >who", 'Run: echo "$MINE" >>who']
+    assert shop.git("show", "handoff/todo:who") == "ann\n$(variable)"
+    assert shop.git("status", "--short", "--branch") == "## main\n M bill.py"
+    assert "bill.py" in result["notes"][0]
+    assert shop.git("fsck", "--no-progress") == ""
+    assert chain(shop, "--resume").code == 0
+    assert len(subjects(shop)) == 2
+    assert chain(shop, "--branch=handoff/todo").code == 2
+
+
+def test_it_stops_at_a_request_that_still_fails_and_resumes_there(lab, shop):
+    listed(lab, "touch a", BREAK, "touch c")
+    result = chain(shop)
+    assert result.code == 1
+    assert [(each["passed"], each["repairs"]) for each in result["steps"]] == [
+        (True, 0),
+        (False, 1),
+    ]
+    assert "opens the handoff cents" in result["steps"][1]["failing"][0]["message"]
+    assert subjects(shop) == ["Run: touch a"]
+    turn = lab.folder / result["path"] / "turns/request-2-2"
+    assert "test_total" in (turn / "prompt.md").read_text()
+    assert "-    return {'tea': 350}" in (turn / "rejected.patch").read_text()
+
+    shop.git("switch", "handoff/todo")
+    shop.commit({"mine": ""}, "By hand")
+    listed(lab, "touch a", "cp mine b", "touch c")
+    assert "checked out" in chain(shop, "--resume").err
+    shop.git("switch", "main")
+    assert chain(shop, "--resume").code == 0
+    assert subjects(shop) == ["Run: touch a", "By hand", "Run: cp mine b", "Run: touch c"]
+
+
+@pytest.mark.parametrize(
+    ("command", "reason"),
+    [
+        ("true", "changed nothing"),
+        ("touch a; exit 1", "did not finish"),
+        ("git rm -q tests/test_prices.py", "is gone"),
+        (
+            "sed -i '1i import pytest; pytestmark = pytest.mark.skip' tests/test_prices.py",
+            "Skipped",
+        ),
+        (BREAK + "; sed -i 's/350/3/; s/700/6/' tests/*.py", "contract of cents has changed"),
+    ],
+    ids=["idle", "crashed", "deleted test", "skipped test", "changed contract"],
+)
+def test_a_green_suite_is_not_enough(lab, shop, command, reason):
+    listed(lab, command)
+    result = chain(shop, "--repairs=0")
+    assert result.code == 1
+    assert reason in result["steps"][0]["failing"][0]["message"]
+    assert shop.git("branch", "--list", "handoff/*") == ""
+
+
+def test_what_failed_before_counts_only_once_it_has_passed(lab):
+    repo = lab.shop({"tests/test_a.py": "def test_a():\n    open('a')\n"})
+    listed(lab, "touch b", "touch a", "rm a")
+    result = chain(repo, "--verify=off")
+    assert [each["passed"] for each in result["steps"]] == [True, True, False]
+    assert "test_a" in result["notes"][0]
+
+
+def test_a_killed_chain_goes_on_where_it_was(lab, shop):
+    listed(lab, "echo 1 >>log", "echo 2 >>log; touch ~/there; test -e ~/go || sleep 600")
+    process = lab.start(*arguments(), cwd=shop.path)
+    wait_until((lab.home / "there").exists)
+    process.send_signal(signal.SIGKILL)
+    process.wait()
+    (lab.home / "go").touch()
+    assert chain(shop, "--resume").code == 0
+    assert shop.git("show", "handoff/todo:log") == "1\n2"
+
+
+def test_a_preset_uses_the_users_own_login(lab, shop):
+    write_files(lab.folder, {"bin/claude": '#!/bin/sh\necho "$* [$CLAUDE_CONFIG_DIR]" >called\n'})
+    (lab.folder / "bin/claude").chmod(0o755)
+    lab.env["PATH"] = f"{lab.folder}/bin:{lab.env['PATH']}"
+    listed(lab, "anything")
+    assert lab.handoff("chain", "../todo.md", "--agent=claude", cwd=shop.path).code == 0
+    assert shop.git("show", "handoff/todo:called") == "--print --permission-mode acceptEdits []"
