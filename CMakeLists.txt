@@ -31,11 +31,13 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
 file(GLOB_RECURSE assets CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/assets assets/*)
 list(FILTER assets EXCLUDE REGEX "__pycache__")
 list(TRANSFORM assets PREPEND ${PROJECT_SOURCE_DIR}/assets/ OUTPUT_VARIABLE asset_paths)
+set(charts vega/LICENSE vega/build/vega.min.js vega-lite/LICENSE vega-lite/build/vega-lite.min.js)
 add_custom_command(
   OUTPUT embedded_assets.cpp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/assets "-DNAMES=${assets}"
+          -DPACKAGES=${modules} "-DPACKAGED=${charts}"
           -DOUTPUT=embedded_assets.cpp -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-  DEPENDS ${asset_paths} cmake/embed.cmake
+  DEPENDS ${asset_paths} cmake/embed.cmake third_party/package-lock.json
   VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)

@@ -33,7 +33,7 @@ configure() {
   need_packages g++ cmake ninja-build pkg-config git bubblewrap ca-certificates libcli11-dev \
     libcpp-httplib-dev libcurl4-openssl-dev libfmt-dev libpugixml-dev libssl-dev \
     libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev libbrotli-dev
-  need_program npm npm # it fetches tree-sitter
+  need_program npm npm # it fetches tree-sitter and Vega-Lite
   [ -f "$root/build/build.ninja" ] ||
     cmake -S "$root" -B "$root/build" -G Ninja -DCMAKE_BUILD_TYPE=Release \
       -DCMAKE_{C,CXX}_FLAGS_RELEASE=-O1 --log-level=WARNING >&2

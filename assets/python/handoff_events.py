@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+from types import FrameType
 
 from handoff_trace import Tracer
 
@@ -40,6 +41,8 @@ class Session:
         # Bound now, because tests patch these modules.
         self._calls = (os.open, os.write, os.close, os.getpid, json.JSONEncoder().encode)
         self._lead_children_to_the_tree()
+        self._in_test = False
+        sys.__dict__["handoff_stub"] = self._fail_once_loaded
         self._tracer = Tracer(self.root, plan["trace"]) if plan["trace"] else None
         if self._tracer:
             self._tracer.follow("alive", "")
@@ -59,10 +62,19 @@ class Session:
         if ours:
             os.environ["PYTHONPATH"] = os.pathsep.join([*ours, os.environ.get("PYTHONPATH", "")])
 
+    def _fail_once_loaded(self, message: str) -> None:
+        """The stub of a function that has to work during imports, for `audit` and `init`."""
+        frame: FrameType | None = sys._getframe()
+        while frame and not frame.f_code.co_filename.startswith("<frozen importlib"):
+            frame = frame.f_back
+        if self._in_test and not frame:
+            raise NotImplementedError(message)
+
     def emit(self, event: str, **fields: object) -> None:
         open_file, write, close, getpid, encode = self._calls
         if getpid() != self._pid:  # a test forked, and its child ran on
             return
+        self._in_test = event == "start"
         if self._tracer:
             self._tracer.follow(event, fields.get("id"))
         for key, value in fields.items():

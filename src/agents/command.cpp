@@ -30,15 +30,20 @@ CommandAgent::CommandAgent(AgentPreset preset, std::optional<Endpoint> endpoint)
 Reply CommandAgent::work(const Turn& turn) const {
   const sys::ScratchFolder state;
   sys::Sandbox sandbox = turn.sandbox;
-  for (const auto& path : installation_) sys::reveal(sandbox, path);
-  sys::add_shown_folders_to_path(sandbox, sys::inherited_environment());
+  if (!sandbox.shows_the_host()) {
+    for (const auto& path : installation_) sys::reveal(sandbox, path);
+    sys::add_shown_folders_to_path(sandbox, sys::inherited_environment());
+  }
   sys::override_with(sandbox.env, preset_.env);
-  sys::override_with(sandbox.env, {{"HANDOFF_ROLE", turn.id.role},
-                                   {"HANDOFF_UNIT", turn.id.unit},
-                                   {"HANDOFF_ROUND", std::to_string(turn.id.round)},
-                                   {"HANDOFF_PHASE", turn.id.phase},
-                                   {"HANDOFF_STATE", sandbox.share(state.path(), "/var/lib/agent")},
-                                   {"PWD", turn.folder}});
+  sys::override_with(
+      sandbox.env,
+      {{"HANDOFF_ROLE", turn.id.role},
+       {"HANDOFF_UNIT", turn.id.unit},
+       {"HANDOFF_ROUND", std::to_string(turn.id.round)},
+       {"HANDOFF_PHASE", turn.id.phase},
+       {"HANDOFF_STATE",
+        sandbox.share(state.path(), sandbox.shows_the_host() ? state.path() : "/var/lib/agent")},
+       {"PWD", turn.folder}});
   if (!endpoint_) {
     return run(turn, sandbox, {}, {.timeout = turn.time_limit, .should_stop = [&] {
                                      return turn.abandoned.stop_requested();

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "agents/model_api.hpp"
+#include "agents/quota.hpp"
 #include "core/settings.hpp"
 #include "sys/http.hpp"
 
@@ -18,6 +19,8 @@ struct Endpoint {
   std::string base_url;  ///< empty: the API's own variable, or else its maker's address
   std::optional<Price> price;
   int retries = 0;
+  Ledger ledger;
+  Slots slots;
 
   /// `path` is relative to the API's root, like "chat/completions".
   [[nodiscard]] sys::HttpRequest request(Api api, const std::string& path) const;

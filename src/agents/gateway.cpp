@@ -100,10 +100,13 @@ ModelResponse Gateway::call_model(Api api, const ModelRequest& request,
   };
 
   for (int tries = 1; !closed(); ++tries) {
+    std::optional<sys::FileLock> slot = take_slot();
+    if (closed()) break;
     const auto began = Clock::now();
     Attempt attempt = attempt_call(api, upstream, forward, [&] { return closed(); });
     attempt.error = endpoint_.redact(attempt.error);
     record(attempt, upstream.body.size());
+    slot.reset();
     if (attempt.trouble && closed()) {
       const std::scoped_lock lock(mutex_);
       unanswered_ = !attempt.answered;
@@ -127,6 +130,19 @@ ModelResponse Gateway::call_model(Api api, const ModelRequest& request,
     return {400, refusal(400, attempt.error).body, attempt.trouble};
   }
   return refusal(400, "This round has ended: its budget is spent, or the endpoint is down.");
+}
+
+std::optional<sys::FileLock> Gateway::take_slot() {
+  std::optional<sys::FileLock> slot;
+  while (endpoint_.slots.count > 0 && !closed() && !(slot = endpoint_.slots.try_to_take()))
+    wait(std::chrono::milliseconds(20));
+  // Unlike the run's own budget, this one is no part of the experiment, so the run is not scored.
+  if (!closed() && endpoint_.ledger.is_spent()) {
+    const std::scoped_lock lock(mutex_);
+    overdrawn_ = true;
+    outage_ = "the campaign's budget is spent";
+  }
+  return slot;
 }
 
 void Gateway::wait(Seconds time) {
@@ -157,6 +173,7 @@ void Gateway::record(const Attempt& attempt, std::size_t request_bytes) {
     if (endpoint_.price) call.charged_cost = cost_of(charged, *endpoint_.price);
     if (endpoint_.price && attempt.usage) call.cost = call.charged_cost;
   }
+  endpoint_.ledger.charge(call);
   turn_->record(std::move(call));
 }
 
@@ -189,6 +206,7 @@ void Gateway::conclude(Reply& reply, bool needs_an_answer) const {
   const std::scoped_lock lock(mutex_);
   const std::string remedy =
       "Check the endpoint, the model's name, the key and the credit. Then add --resume to go on.";
+  if (overdrawn_) throw EnvironmentError(outage_.value_or(""));
   if (outage_ || last_trouble_ == Trouble::transient || last_trouble_ == Trouble::rejected) {
     throw EnvironmentError("the model endpoint failed: " + outage_.value_or(last_error_), remedy);
   }

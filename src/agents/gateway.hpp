@@ -60,6 +60,8 @@ class Gateway {
   ModelResponse pass_through(Api api, const ModelRequest& request);
   [[nodiscard]] sys::HttpRequest upstream_request(Api api, const ModelRequest& request) const;
   void record(const Attempt& attempt, std::size_t request_bytes);
+  /// Waits for room at the endpoint, in time that the deadline does not count.
+  std::optional<sys::FileLock> take_slot();
   void wait(Seconds time);
   void settle(const Attempt& attempt, bool is_last);
 
@@ -75,6 +77,7 @@ class Gateway {
   std::string last_error_;
   std::string last_answer_;
   int answers_ = 0;
+  bool overdrawn_ = false;
   bool unanswered_ = false;  ///< a call had heard nothing when the turn ended
   int broken_streams_ = 0;   ///< in a row
   Seconds lost_{0};          ///< to failed attempts and waits, which the deadline does not count

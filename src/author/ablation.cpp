@@ -91,7 +91,7 @@ Ablator::Ablator(const Subject& subject, const Trace& trace)
     const SourceFile* file = subject.codebase().find(call.file);
     if (file == nullptr) continue;
     for (const auto& function : file->outline.functions) {
-      if (function.line == call.line) spared_.insert(syntax::stub_message(call.file, function));
+      if (function.line == call.line) spared_.insert(&function);
     }
   }
   for (const auto& file : subject.codebase().files()) {
@@ -110,7 +110,7 @@ bool Ablator::spare(const SourceFile& file, Strings names) {
     for (const auto& function : file.outline.functions) {
       const bool meant = is_meant(function, name) ||
                          (file.language == Language::java && function.name.ends_with("." + name));
-      if (!meant || !spared_.insert(syntax::stub_message(file.path(), function)).second) continue;
+      if (!meant || !spared_.insert(&function).second) continue;
       any = true;
       if (file.language != Language::python) append(names, function.calls);
     }
@@ -126,8 +126,7 @@ void Ablator::spare_tests_in_source(const TestReport& report) {
     const std::string name = name_of(without_case(id));
     const std::string holder = name.substr(0, name.find("::")) + ".";
     for (const auto& function : file->outline.functions) {
-      if ((function.name + ".").starts_with(holder))
-        spared_.insert(syntax::stub_message(file->path(), function));
+      if ((function.name + ".").starts_with(holder)) tests_.insert(&function);
     }
   }
 }
@@ -154,21 +153,32 @@ bool Ablator::spare_culprits(const std::string& complaints, const Stubbed& stubb
   return any;
 }
 
+std::vector<syntax::Function> Ablator::to_stub(const SourceFile& file, StubStyle style,
+                                               Strings& spared) {
+  const std::scoped_lock lock(mutex_);
+  std::vector<syntax::Function> functions;
+  for (const auto& function : file.outline.functions) {
+    if (tests_.contains(&function)) continue;
+    const bool loads = spared_.contains(&function);
+    const bool stays = style == StubStyle::erased ? loads || !function.erasable
+                                                  : loads && file.language != Language::python;
+    if (stays) {
+      spared.push_back(function.name);
+    } else {
+      functions.emplace_back(function).must_load = loads;
+    }
+  }
+  return functions;
+}
+
 Ablated Ablator::stub(const SourceFiles& files, StubStyle style, Stubbed& stubbed) {
   Ablated ablated;
   std::vector<git::Entry> entries;
   Strings texts;
   for (const auto* file : files) {
-    std::vector<syntax::Function> functions = file->outline.functions;
-    {
-      const std::scoped_lock lock(mutex_);
-      ablated.spared += std::erase_if(functions, [&](const syntax::Function& function) {
-        return spared_.contains(syntax::stub_message(file->path(), function)) ||
-               (style == StubStyle::erased && !function.erasable);
-      });
-    }
-    syntax::StubbedSource source = syntax::stub(file->path(), file->text, functions, style);
-    if (source.stubs.empty()) continue;
+    syntax::StubbedSource source =
+        syntax::stub(file->path(), file->text, to_stub(*file, style, ablated.spared), style);
+    if (source.text == file->text) continue;
     ablated.stubs += source.stubs.size();
     entries.push_back(file->entry);
     texts.push_back(std::move(source.text));
@@ -185,7 +195,7 @@ Ablated Ablator::ablate(const Strings& unit_paths, const Control& control, StubS
   for (int attempt = 1;; ++attempt) {
     Stubbed stubbed;
     Ablated ablated = stub(files, style, stubbed);
-    if (ablated.stubs == 0) return ablated;
+    if (ablated.changes.empty()) return ablated;
     const TestReport report =
         subject_->judge().ask({.tree = subject_->codebase().store().edit(tree_, ablated.changes),
                                .selection = control.selection,

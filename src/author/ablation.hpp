@@ -19,8 +19,8 @@ struct Control {
 /// What became of the control's passing tests once some code was stubbed.
 struct Ablated {
   std::vector<git::Entry> changes;
-  std::size_t stubs = 0;          ///< with none, no test was run
-  std::size_t spared = 0;         ///< functions left whole, so that the tree loads
+  std::size_t stubs = 0;          ///< less those that let the code load
+  Strings spared;                 ///< functions left whole, so that the code loads or compiles
   std::set<std::string> failing;  ///< they ran, and did not pass
   std::set<std::string> passing;
   std::string problem;  ///< why some tests are in neither set
@@ -45,6 +45,8 @@ class Ablator {
   };
   using Stubbed = std::vector<StubbedFile>;
 
+  std::vector<syntax::Function> to_stub(const SourceFile& file, syntax::StubStyle style,
+                                        Strings& spared);
   Ablated stub(const SourceFiles& files, syntax::StubStyle style, Stubbed& stubbed);
   void spare_tests_in_source(const TestReport& report);
   bool spare_culprits(const std::string& complaints, const Stubbed& stubbed);
@@ -53,7 +55,8 @@ class Ablator {
   const Subject* subject_;
   std::string tree_;  ///< the solved one, with its tests made ready for stubs
   std::mutex mutex_;
-  std::set<std::string> spared_;  ///< by their stubs' messages
+  std::set<const syntax::Function*> spared_;
+  std::set<const syntax::Function*> tests_;
 };
 
 /// Runs the tests on the solved tree, whatever is remembered.

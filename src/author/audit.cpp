@@ -42,6 +42,24 @@ Strings warnings_on(const Handoff& handoff, const Graph& graph, const Codebase& 
   return warnings;
 }
 
+void warn_if_used_apart(Proof& proof, const Graph& graph, const Codebase& codebase,
+                        const std::vector<Dependency>& dependencies, const Trace& trace) {
+  for (const auto& each : dependencies) {
+    if (proof.verdict != Verdict::proven || each.producer != proof.handoff.producer ||
+        each.consumer != proof.handoff.consumer)
+      continue;
+    const SourceFiles producer = codebase.covered_by(graph.unit(each.producer).paths);
+    const SourceFiles consumer = codebase.covered_by(graph.unit(each.consumer).paths);
+    if (std::ranges::all_of(proof.tests, [&](const auto& id) {
+          return sighting_of(each, producer, consumer, trace, id) == Sighting::apart;
+        })) {
+      proof.warnings.push_back("Its tests use both sides, but none runs what " + each.consumer +
+                               " takes from " + each.producer + ": " +
+                               head(join(each.symbols, ", "), 200) + ".");
+    }
+  }
+}
+
 /// Looks through the whole suite, for the handoffs that another test could prove.
 void suggest_tests(const Subject& subject, const Graph& graph, const Rehearsal& rehearsal,
                    const AuditRequest& request, std::vector<Proof>& proofs) {
@@ -64,7 +82,7 @@ void suggest_tests(const Subject& subject, const Graph& graph, const Rehearsal& 
   for (auto& proof : proofs) {
     if (proof.verdict == Verdict::proven) continue;
     const Strings best = Picker(survey, subject.codebase(), graph, avoided)
-                             .integrated(proof.handoff.producer, proof.handoff.consumer, 1);
+                             .integrated({proof.handoff.producer, proof.handoff.consumer}, 1);
     if (!best.empty()) proof.suggestion = best.front();
   }
 }
@@ -82,6 +100,7 @@ std::vector<Proof> audit_handoffs(const Subject& subject, const Graph& graph,
   for (auto& proof : proofs) {
     proof.warnings = warnings_on(proof.handoff, graph, subject.codebase(), dependencies,
                                  rehearsal.control.report);
+    warn_if_used_apart(proof, graph, subject.codebase(), dependencies, trace);
   }
   suggest_tests(subject, graph, rehearsal, request, proofs);
   return proofs;

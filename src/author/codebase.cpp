@@ -36,10 +36,12 @@ bool lies_with_tests(const std::string& path) {
 }
 
 bool is_beside_the_product(const std::string& path) {
-  static const Strings folders{
-      "doc",         "docs",       "example*", "sample*", "demo*",  "bench*",    "script*",
-      "tools",       "build",      "dist",     "fuzz*",   "**/.?*", "**/vendor", "**/third?party",
-      "**/examples", "**/benches", "external", "deps",    "bin"};
+  static const Strings folders{"doc",       "docs",           "example",   "**/examples",
+                               "sample",    "samples",        "demo",      "demos",
+                               "bench",     "**/benches",     "benchmark", "benchmarks",
+                               "script",    "scripts",        "tools",     "bin",
+                               "build",     "dist",           "fuzz",      "**/.?*",
+                               "**/vendor", "**/third?party", "external",  "deps"};
   static const Strings files{"**/setup.py",   "noxfile.py", "manage.py", "**/build.rs",
                              "**/*.config.*", "**/*.d.ts",  "**/*.pyi",  "**/*.min.js"};
   return (parent_of(path) != "." && any_covers(folders, parent_of(path))) ||
@@ -89,6 +91,14 @@ SourceFiles Codebase::product() const {
   for (const auto& file : files_) {
     if (!file.is_test && !lies_with_tests(file.path()) && !is_beside_the_product(file.path()))
       found.push_back(&file);
+  }
+  // A project may be nothing but tools or scripts.
+  const bool has_code =
+      std::ranges::any_of(found, [](const auto* file) { return !file->outline.functions.empty(); });
+  if (has_code) return found;
+  found.clear();
+  for (const auto& file : files_) {
+    if (!file.is_test && !lies_with_tests(file.path())) found.push_back(&file);
   }
   return found;
 }

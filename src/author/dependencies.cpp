@@ -18,8 +18,12 @@ Strings definitions_in(const SourceFile& file) {
     if (file.language == syntax::Language::javascript &&
         (symbol.signature.starts_with("type ") || symbol.signature.starts_with("interface ")))
       types.push_back(symbol.name);
-    if (!symbol.signature.starts_with("func (") && !is_private && !symbol.name.starts_with("__") &&
-        !has(types, symbol.name.substr(0, symbol.name.find('.'))))
+    const bool is_prototype =
+        (file.language == syntax::Language::c || file.language == syntax::Language::cpp) &&
+        symbol.body.empty() && contains(symbol.signature, "(") &&
+        !contains(symbol.signature, "=") && !symbol.signature.starts_with('#');
+    if (!symbol.signature.starts_with("func (") && !is_private && !is_prototype &&
+        !symbol.name.starts_with("__") && !has(types, symbol.name.substr(0, symbol.name.find('.'))))
       names.push_back(replace_all(symbol.name, "::", "."));
   }
   return distinct(names);
@@ -51,8 +55,9 @@ class Finder {
       for (const auto* visible : imports.visible_from(*file)) {
         if (!definitions_.contains(visible)) continue;
         for (const auto& name : definitions_.at(visible)) {
-          if (is_used(name, references) && !defined_by_[*consumers.begin()].contains(name))
-            add(file, visible, name, 0);
+          const bool is_own =
+              defined_by_[*consumers.begin()].contains(name) && !references.foreign.contains(name);
+          if (is_used(name, references) && !is_own) add(file, visible, name, 0);
         }
       }
     }
@@ -100,6 +105,41 @@ class Finder {
 };
 
 }  // namespace
+
+Sighting sighting_of(const Dependency& dependency, const SourceFiles& producer,
+                     const SourceFiles& consumer, const Trace& trace, const std::string& test) {
+  const auto traced = trace.tests.find(test);
+  if (traced == trace.tests.end()) return Sighting::unknown;
+  const auto holds = [](const SourceFiles& files, const std::string& path) {
+    return std::ranges::binary_search(files, path, {}, &SourceFile::path);
+  };
+  for (const auto& call : traced->second.calls) {
+    if (holds(consumer, call.caller) && holds(producer, call.file)) return Sighting::call;
+  }
+  bool ran_producer = false;
+  bool any_function_crosses = false;
+  for (const auto* file : producer) {
+    const auto lines = traced->second.lines.find(file->path());
+    const bool ran = lines != traced->second.lines.end();
+    ran_producer = ran_producer || ran;
+    for (const auto& function : file->outline.functions) {
+      if (!dependency.takes_in(function.name)) continue;
+      any_function_crosses = true;
+      if (ran && std::ranges::any_of(lines->second, [&](int line) {
+            return function.line <= line && line <= function.last_line;
+          }))
+        return Sighting::unknown;
+    }
+  }
+  // A subprocess is not traced, and nor is the use of a constant.
+  return ran_producer && any_function_crosses ? Sighting::apart : Sighting::unknown;
+}
+
+bool Dependency::takes_in(const std::string& function) const {
+  const std::string name = replace_all(function, "::", ".") + ".";
+  return std::ranges::any_of(symbols,
+                             [&](const auto& symbol) { return name.starts_with(symbol + "."); });
+}
 
 std::vector<Dependency> find_dependencies(const Codebase& codebase, const std::vector<Unit>& units,
                                           const Trace& trace) {

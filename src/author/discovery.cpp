@@ -58,8 +58,8 @@ class Search {
 
   void place(const Dependency& dependency, const std::vector<Proof>& proofs,
              Discovery& found) const {
-    const Strings crossing = Picker(*survey_, subject_->codebase(), {}, unsteady_)
-                                 .crossing(dependency.producer, dependency.consumer);
+    const Strings crossing =
+        Picker(*survey_, subject_->codebase(), *graph_, unsteady_).crossing(dependency);
     const auto proof = std::ranges::find_if(proofs, [&](const Proof& each) {
       return each.handoff.producer == dependency.producer &&
              each.handoff.consumer == dependency.consumer && each.verdict == Verdict::proven;
@@ -83,7 +83,7 @@ class Search {
     Strings ids = graph_->handoff_ids();
     for (const auto& dependency : dependencies) {
       const auto& [producer, consumer, symbols] = dependency;
-      Strings integrated = for_deciding.integrated(producer, consumer, most_integrated);
+      Strings integrated = for_deciding.integrated(dependency, most_integrated);
       if (integrated.empty()) continue;
       ids.push_back(unused_name(join(Strings{producer, consumer}, "-to-"), ids));
       picked.handoffs.push_back({.id = ids.back(),
@@ -103,6 +103,10 @@ class Search {
       const auto ablated = survey_->by_unit.find(unit);
       if (ablated == survey_->by_unit.end()) return "there was no time to stub " + unit;
       if (ablated->second.stubs == 0) return unit + " has no function that can be stubbed";
+      for (const auto& name : ablated->second.spared) {
+        if (dependency.takes_in(name))
+          return name + " runs while the code loads, and so was not stubbed";
+      }
       if (!ablated->second.problem.empty()) {
         return "with " + unit +
                " stubbed, a test did not run: " + head(first_line(ablated->second.problem), 200);

@@ -17,7 +17,8 @@ constexpr auto on_units = "\n# A unit is code that one agent works on.\n";
 constexpr auto on_handoffs =
     "\n# A handoff holds while its `integrated` tests pass; they fail with either side stubbed.\n"
     "# `upstream` and `downstream` need one side each, and show which of them is broken.\n";
-constexpr auto on_unguarded = "\n# Unguarded: no test needs both sides of these dependencies.\n";
+constexpr auto on_unguarded =
+    "\n# Unguarded when `handoff init` ran: no test needed both sides of these.\n";
 
 std::string under(const std::string& comment, const std::string& tables) {
   return tables.empty() ? "" : comment + tables.substr(1);

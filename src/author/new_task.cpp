@@ -50,7 +50,7 @@ std::vector<Unit> units_of_change(const Codebase& codebase, const Strings& chang
   if (units.empty()) return {{.name = "change", .paths = changed}};
   const Strings placed = Graph{.units = units}.staffed_paths();
   for (const auto& path : changed) {
-    if (has(placed, path)) continue;
+    if (has(placed, path) || path == "handoff.toml") continue;
     std::ranges::max_element(units, {}, [&](const Unit& unit) {
       return shared_length(path, unit.paths.front());
     })->paths.push_back(path);
@@ -84,18 +84,22 @@ class Maker {
     leave_out_failures(whole.report);
     Ablator ablator(subject, survey.trace);
     keep_proven_handoffs(subject, ablator);
+    const std::string base =
+        from_commit ? subject.base_tree() : stub_units(subject, ablator, whole);
+    if (from_commit) look_at_parent(subject, whole);
     // A test that passes on the base would close its handoff before any work is done.
-    const Strings passing_before =
-        from_commit ? passing_tests(subject.judge().ask({subject.base_tree(), whole.selection}), {})
-                    : Strings{};
-    task_.discovery = discover(subject, ablator, survey, graph, budget_, request_.progress,
-                               {passing_before.begin(), passing_before.end()});
+    task_.discovery =
+        discover(subject, ablator, survey, graph, budget_, request_.progress, passing_on_base_);
     for (const auto& found : task_.discovery.handoffs) graph.handoffs.push_back(found.handoff);
 
     request_.progress("checks of the task", 0, 1);
-    const std::string base =
-        from_commit ? subject.base_tree() : stub_units(subject, ablator, whole);
     task_.soundness = check_task(subject, base, graph, config_.tests.suite);
+    append(task_.soundness.problems, problems_);
+    std::erase_if(graph.handoffs, [&](const Handoff& handoff) {
+      if (!has(task_.soundness.closed_at_base, handoff.id)) return false;
+      notes_.push_back("The handoff " + handoff.id + " is left out. It is closed on the base.");
+      return true;
+    });
     append(notes_, task_.discovery.notes);
     append(notes_, subject.judge().notes());
     task_.discovery.notes = notes_;
@@ -135,7 +139,10 @@ class Maker {
 
   /// The base is the commit's parent, with the commit's tests.
   void take_commit(TaskSettings& task) {
-    task.base = store().commit_of(request_.commit + "^");
+    if (!store().find_commit(task.reference + "^") && !store().is_shallow())
+      throw UsageError(request_.commit + " has no parent to be the base",
+                       "Leave out the commit, to stub the code.");
+    task.base = store().commit_of(task.reference + "^");
     task.instruction =
         store().line({"log", "-1", "--no-show-signature", "--format=%B", task.reference});
     std::vector<git::Entry> tests = store().changes(task.base, task.reference);
@@ -175,6 +182,20 @@ class Maker {
     }
   }
 
+  void look_at_parent(const Subject& subject, const Control& whole) {
+    const TestReport report = subject.judge().ask({subject.base_tree(), whole.selection});
+    const Strings passing = passing_tests(report, {});
+    passing_on_base_ = {passing.begin(), passing.end()};
+    for (const auto& test : not_passing(report, passing_tests(whole.report, config_.tests.suite))) {
+      if (test.outcome != Outcome::missing ||
+          !has(config_.graph.staffed_paths(), location_of(test.id)))
+        continue;
+      problems_.push_back("The commit's test " + test.id +
+                          " lies in a source file, so the base cannot have it.");
+      return;
+    }
+  }
+
   std::string stub_units(const Subject& subject, Ablator& ablator, const Control& whole) {
     const Ablated base =
         ablator.ablate(config_.graph.staffed_paths(), whole, syntax::StubStyle::erased);
@@ -183,7 +204,9 @@ class Maker {
                        "Declare the code as [units.NAME] with paths, in handoff.toml.");
     }
     if (!base.problem.empty())
-      notes_.push_back("On the base, a test does not run: " + head(base.problem, 600));
+      (base.failing.empty() ? problems_ : notes_)
+          .push_back("On the base, a test does not run: " + head(base.problem, 600));
+    passing_on_base_ = base.passing;
     task_.stubs = base.stubs;
     task_.spared = base.spared;
     std::string tree = subject.codebase().store().edit(subject.tree(), base.changes);
@@ -210,6 +233,8 @@ class Maker {
   sys::ScratchFolder scratch_;
   Config config_;
   std::string patch_;
+  std::set<std::string> passing_on_base_;
+  Strings problems_;
   Strings notes_;
   NewTask task_;
 };

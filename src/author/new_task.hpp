@@ -22,8 +22,8 @@ struct NewTask {
   Config config;
   Discovery discovery;
   std::size_t stubs = 0;
-  std::size_t spared = 0;  ///< functions of the units that are left whole
-  Soundness soundness;     ///< an unsound task is not written
+  Strings spared;       ///< functions of the units that are left whole
+  Soundness soundness;  ///< an unsound task is not written
 };
 
 NewTask make_task(const NewTaskRequest& request);

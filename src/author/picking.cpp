@@ -35,18 +35,21 @@ Strings wider_than(std::string selector, const std::string& separators) {
 Picker::Picker(const Survey& survey, const Codebase& codebase, const Graph& graph,
                const std::set<std::string>& avoided)
     : survey_(&survey), codebase_(&codebase), avoided_(&avoided) {
-  for (const auto& unit : graph.units) {
-    std::set<std::string>& paths = files_[unit.name];
-    for (const auto* file : codebase.covered_by(unit.paths)) paths.insert(file->path());
-  }
+  for (const auto& unit : graph.units) files_[unit.name] = codebase.covered_by(unit.paths);
 }
 
-Strings Picker::crossing(const std::string& producer, const std::string& consumer) const {
+Sighting Picker::sighting(const Dependency& dependency, const std::string& id) const {
+  return sighting_of(dependency, files_.at(dependency.producer), files_.at(dependency.consumer),
+                     survey_->trace, id);
+}
+
+Strings Picker::crossing(const Dependency& dependency) const {
+  const auto& by_unit = survey_->by_unit;
+  if (!by_unit.contains(dependency.producer) || !by_unit.contains(dependency.consumer)) return {};
   Strings ids;
-  if (survey_->by_unit.contains(producer) && survey_->by_unit.contains(consumer)) {
-    std::ranges::set_intersection(survey_->by_unit.at(producer).failing,
-                                  survey_->by_unit.at(consumer).failing, std::back_inserter(ids));
-  }
+  std::ranges::set_intersection(by_unit.at(dependency.producer).failing,
+                                by_unit.at(dependency.consumer).failing, std::back_inserter(ids));
+  std::erase_if(ids, [&](const auto& id) { return sighting(dependency, id) == Sighting::apart; });
   return ids;
 }
 
@@ -76,19 +79,10 @@ bool Picker::is_about(const std::string& id, const std::string& unit) const {
   const std::string location = location_of(id);
   const std::string name = squeezed(file_name_of(location));
   return contains(name, squeezed(unit)) ||
-         std::ranges::any_of(files_.at(unit), [&](const std::string& file) {
+         std::ranges::any_of(files_.at(unit), [&](const SourceFile* source) {
+           const std::string& file = source->path();
            const std::string stem = squeezed(without_ending(file_name_of(file)));
            return location == parent_of(file) || (stem.size() > 2 && contains(name, stem));
-         });
-}
-
-bool Picker::shows_a_call(const std::string& id, const std::string& producer,
-                          const std::string& consumer) const {
-  const auto traced = survey_->trace.tests.find(id);
-  return traced != survey_->trace.tests.end() &&
-         std::ranges::any_of(traced->second.calls, [&](const Trace::Call& call) {
-           return files_.at(consumer).contains(call.caller) &&
-                  files_.at(producer).contains(call.file);
          });
 }
 
@@ -99,24 +93,24 @@ double Picker::focus(const std::string& id) const {
   return 1.0 / static_cast<double>(std::max<std::ptrdiff_t>(needed, 1));
 }
 
-std::map<std::string, Picker::Reach> Picker::candidates(const std::string& producer,
-                                                        const std::string& consumer) const {
-  Strings ids = crossing(producer, consumer);
+std::map<std::string, Picker::Reach> Picker::candidates(const Dependency& dependency) const {
+  Strings ids = crossing(dependency);
   std::erase_if(ids, [&](const auto& id) { return narrowest_selector(id).empty(); });
   // A test may well use both units without the one ever using the other.
-  const auto is_direct = [&](const auto& id) { return shows_a_call(id, producer, consumer); };
+  const auto is_direct = [&](const auto& id) { return sighting(dependency, id) == Sighting::call; };
   if (std::ranges::any_of(ids, is_direct)) std::erase_if(ids, std::not_fn(is_direct));
 
   std::map<std::string, Reach> found;
   for (const auto& id : ids) {
     const std::string selector = narrowest_selector(id);
     Reach& reach = found[selector];
-    reach[selector] = focus(id) * (is_about(id, consumer) ? 2 : 1);
+    reach[selector] = focus(id) * (is_about(id, dependency.consumer) ? 2 : 1);
     const auto traced = survey_->trace.tests.find(id);
     if (traced == survey_->trace.tests.end()) continue;
-    for (const auto& [file, lines] : traced->second.lines) {
-      for (const int line : files_.at(producer).contains(file) ? lines : std::vector<int>{})
-        reach[file + ":" + std::to_string(line)] = 1;
+    for (const auto* file : files_.at(dependency.producer)) {
+      const auto lines = traced->second.lines.find(file->path());
+      if (lines == traced->second.lines.end()) continue;
+      for (const int line : lines->second) reach[file->path() + ":" + std::to_string(line)] = 1;
     }
   }
   return found;
@@ -143,12 +137,11 @@ void Picker::add_wider(std::map<std::string, Reach>& found) const {
   }
 }
 
-Strings Picker::integrated(const std::string& producer, const std::string& consumer,
-                           std::size_t most) {
-  std::map<std::string, Reach> choices = candidates(producer, consumer);
+Strings Picker::integrated(const Dependency& dependency, std::size_t most) {
+  std::map<std::string, Reach> choices = candidates(dependency);
   if (choices.size() > most && most > 1) add_wider(choices);
   std::set<std::string> reached_here;
-  std::set<std::string>& reached = reached_[producer];
+  std::set<std::string>& reached = reached_[dependency.producer];
   Strings chosen;
   while (chosen.size() < most) {
     // Of two that reach the same, the longer name is the narrower.

@@ -15,11 +15,11 @@ class Picker {
   Picker(const Survey& survey, const Codebase& codebase, const Graph& graph,
          const std::set<std::string>& avoided);
 
-  /// The tests that fail with either unit stubbed.
-  [[nodiscard]] Strings crossing(const std::string& producer, const std::string& consumer) const;
+  /// The tests that fail with either unit stubbed, less those seen to use the two apart.
+  [[nodiscard]] Strings crossing(const Dependency& dependency) const;
   /// A few selectors that together reach as much of the producer as they can, and if possible what
   /// those chosen for its other handoffs do not. Empty if no test crosses.
-  Strings integrated(const std::string& producer, const std::string& consumer, std::size_t most);
+  Strings integrated(const Dependency& dependency, std::size_t most);
   /// A test that needs `unit` and passes without `other`, if there is one.
   [[nodiscard]] Strings only_needing(const std::string& unit, const std::string& other) const;
 
@@ -30,17 +30,15 @@ class Picker {
   [[nodiscard]] bool is_sound(const std::string& selector) const;
   [[nodiscard]] std::string narrowest_selector(const std::string& id) const;
   [[nodiscard]] bool is_about(const std::string& id, const std::string& unit) const;
-  [[nodiscard]] bool shows_a_call(const std::string& id, const std::string& producer,
-                                  const std::string& consumer) const;
+  [[nodiscard]] Sighting sighting(const Dependency& dependency, const std::string& id) const;
   [[nodiscard]] double focus(const std::string& id) const;
-  [[nodiscard]] std::map<std::string, Reach> candidates(const std::string& producer,
-                                                        const std::string& consumer) const;
+  [[nodiscard]] std::map<std::string, Reach> candidates(const Dependency& dependency) const;
   void add_wider(std::map<std::string, Reach>& found) const;
 
   const Survey* survey_;
   const Codebase* codebase_;
   const std::set<std::string>* avoided_;
-  std::map<std::string, std::set<std::string>> files_;    ///< of each unit
+  std::map<std::string, SourceFiles> files_;              ///< of each unit
   std::map<std::string, std::set<std::string>> reached_;  ///< so far, for each producer
 };
 

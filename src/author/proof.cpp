@@ -67,12 +67,13 @@ std::optional<Proof> judge_solved(const Handoff& handoff, const Rehearsal& rehea
 std::optional<Proof> find_obstacle(const Handoff& handoff, const std::string& unit,
                                    const Side& side, const Strings& ids) {
   if (side.first.stubs == 0) {
-    return Proof{handoff, Verdict::unprovable,
-                 side.first.spared > 0 ? "Every function of " + unit +
-                                             " runs while the code loads, so none can be stubbed."
-                                       : unit + " has no function to stub.",
-                 "Check the unit's paths. If it holds only data or re-exports, join it to a unit "
-                 "with behaviour, or judge this handoff's tests by eye."};
+    return Proof{
+        handoff, Verdict::unprovable,
+        !side.first.spared.empty() || !side.first.changes.empty()
+            ? "Every function of " + unit + " runs while the code loads, so none can be stubbed."
+            : unit + " has no function to stub.",
+        "Check the unit's paths. If it holds only data or re-exports, join it to a unit "
+        "with behaviour, or judge this handoff's tests by eye."};
   }
   if (const Strings silent = those(ids, [&](const auto& id) { return side.is_silent_on(id); });
       !silent.empty()) {
@@ -102,8 +103,16 @@ Proof judge_stubbed(const Handoff& handoff, const Strings& ids, const Side& prod
   if (auto proof = find_obstacle(handoff, handoff.producer, producer, ids)) return *proof;
   if (auto proof = find_obstacle(handoff, handoff.consumer, consumer, ids)) return *proof;
 
-  const std::string advice = fmt::format("Name a test in which {} uses the real {}, not a mock.",
-                                         handoff.consumer, handoff.producer);
+  std::string advice = fmt::format("Name a test in which {} uses the real {}, not a mock.",
+                                   handoff.consumer, handoff.producer);
+  Strings spared = producer.first.spared;
+  append(spared, consumer.first.spared);
+  if (!spared.empty()) {
+    advice +=
+        " These run while the code loads and were not stubbed, so a test of them alone shows "
+        "nothing: " +
+        head(join(distinct(spared), ", "), 300) + ".";
+  }
   const auto still_pass = [](const std::string& stubbed) {
     return "The integrated tests still pass with " + stubbed + " stubbed.";
   };

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "core/paths.hpp"
+#include "core/score.hpp"
 #include "runners/runner.hpp"
 #include "sys/parallel.hpp"
 
@@ -48,7 +49,7 @@ Strings sample_of(const Survey& survey, std::size_t size) {
     for (const auto& [name, ids] : kinds) {
       if (round >= ids.size() || chosen.size() >= size) continue;
       any_left = true;
-      chosen.insert(without_case(ids[round]));
+      chosen.insert(ids[round]);
     }
   }
   return {chosen.begin(), chosen.end()};
@@ -92,7 +93,7 @@ void survey_units(Survey& survey, const Subject& subject, Ablator& ablator, cons
   const double affordable =
       share / (survey.control.took / (subject.settings().is_python() ? 2 : 1));
   if (affordable < 1 || !survey.whole) {
-    const auto count = static_cast<double>(survey.control.report.tests().size());
+    const auto count = static_cast<double>(passing_tests(survey.control.report, {}).size());
     const auto size = static_cast<std::size_t>(std::max(1.0, count * std::min(affordable, 1.0)));
     const Strings sample = sample_of(survey, std::min(size, largest_sample));
     survey.whole = false;

@@ -9,13 +9,18 @@
 namespace handoff::bench {
 namespace {
 
-agents::Endpoint endpoint_for(const AgentChoice& choice, const Config& config, int retries) {
+agents::Endpoint endpoint_for(const AgentChoice& choice, const Config& config,
+                              const agents::Access& access) {
   if (!choice.base_url.empty() && !choice.base_url.starts_with("http://") &&
       !choice.base_url.starts_with("https://")) {
     throw UsageError("the base URL must start with http:// or https://",
                      "For example: --base-url http://localhost:8000/v1");
   }
-  agents::Endpoint endpoint{.model = choice.model, .base_url = choice.base_url, .retries = retries};
+  agents::Endpoint endpoint{.model = choice.model,
+                            .base_url = choice.base_url,
+                            .retries = access.retries,
+                            .ledger = access.ledger,
+                            .slots = access.slots_for(choice.base_url)};
   auto prices = config.prices;
   prices.merge(config::user_prices());
   if (prices.contains(choice.model)) endpoint.price = prices.at(choice.model);
@@ -40,7 +45,8 @@ AgentChoice with_defaults(AgentChoice choice, const AgentChoice& usual) {
   return choice;
 }
 
-Casting::Casting(const AgentChoice& choice, const Config& config, int retries, Login login)
+Casting::Casting(const AgentChoice& choice, const Config& config, const agents::Access& access,
+                 Login login)
     : label_(choice.command.empty() ? choice.name : choice.command) {
   Strings known{"reference", "none", "builtin"};
   if (choice.name.empty() == choice.command.empty()) {
@@ -75,7 +81,7 @@ Casting::Casting(const AgentChoice& choice, const Config& config, int retries, L
                      "Add --model NAME, and --base-url URL unless its maker serves it.");
   }
   if (!is_direct && (!choice.model.empty() || !choice.base_url.empty())) {
-    endpoint_ = endpoint_for(choice, config, retries);
+    endpoint_ = endpoint_for(choice, config, access);
   } else if (config.budget.cost || config.budget.tokens) {
     throw UsageError("a cap on tokens or cost holds only for calls through the gateway",
                      is_direct ? "Add --base-url." : "Add --model or --base-url.");

@@ -11,14 +11,6 @@
 
 namespace handoff::bench {
 
-/// An agent as the command line names it.
-struct AgentChoice {
-  std::string name;
-  std::string command;
-  std::string model;
-  std::string base_url;
-};
-
 /// `choice`, with what it leaves empty taken from `usual`.
 AgentChoice with_defaults(AgentChoice choice, const AgentChoice& usual);
 
@@ -29,7 +21,8 @@ class Casting {
   enum class Login : std::uint8_t { none, users };
 
   /// Throws UsageError for a choice that cannot work with this task.
-  Casting(const AgentChoice& choice, const Config& config, int retries, Login login = Login::none);
+  Casting(const AgentChoice& choice, const Config& config, const agents::Access& access,
+          Login login = Login::none);
 
   [[nodiscard]] std::unique_ptr<agents::Agent> make(const judge::TaskSource& source,
                                                     const Config& config,
@@ -39,6 +32,7 @@ class Casting {
   [[nodiscard]] const std::string& label() const { return label_; }
   [[nodiscard]] std::string model() const { return endpoint_ ? endpoint_->model : ""; }
   [[nodiscard]] bool uses_gateway() const { return endpoint_.has_value(); }
+  [[nodiscard]] bool needs_relay() const { return preset_ && endpoint_; }
   [[nodiscard]] bool is_scripted() const { return !preset_ && !endpoint_; }
 
  private:

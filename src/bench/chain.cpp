@@ -6,6 +6,7 @@
 #include "bench/sitting.hpp"
 #include "bench/stepper.hpp"
 #include "config/user_files.hpp"
+#include "record/result.hpp"
 #include "sys/error.hpp"
 #include "sys/scratch.hpp"
 
@@ -49,7 +50,20 @@ std::optional<Casting> reviewer_of(const RunRequest& run) {
   }
   if (run.manager.name == "reference" || run.manager.name == "none")
     throw UsageError("the agent `" + run.manager.name + "` cannot review");
-  return Casting(with_defaults(run.manager, run.agent), run.config, run.retries);
+  return Casting(with_defaults(run.manager, run.agent), run.config, run.access);
+}
+
+/// What was installed when the chain began may be gone by now, and that is not the agent's doing.
+void require_same_machine(const judge::HiddenTests& tests, const ChainPlan& plan,
+                          const History& earlier) {
+  const std::size_t step =
+      std::min(earlier.steps.empty() ? 0 : earlier.steps.back().step + 1, plan.steps.size() - 1);
+  const auto lost =
+      not_passing(tests.ask(plan.steps[step].tests_tree, step), judge::required_at(plan, step));
+  if (lost.empty()) return;
+  throw EnvironmentError("a reference that passed when the chain began fails here now. " +
+                             lost.front().id + ": " + head(lost.front().message, 600),
+                         "Install what its tests need, and give the same --expose as before.");
 }
 
 class Chain {
@@ -58,7 +72,7 @@ class Chain {
       : run_(std::move(request.run)),
         chain_(std::move(request.chain)),
         task_(chain_task(run_.config)),
-        worker_(run_.agent, run_.config, run_.retries),
+        worker_(run_.agent, run_.config, run_.access),
         reviewer_(reviewer_of(run_)),
         prompts_({config::user_folder() / "prompts", run_.prompts}),
         folder_{fs::weakly_canonical(fs::absolute(run_.out))} {
@@ -76,6 +90,7 @@ class Chain {
       require_same_run(*earlier.setup, describe(earlier.setup->fingerprint));
     }
     ChainResult result = score_chain(claim.history());
+    record::write_result(folder_);
     if (result.valid) sys::remove_tree(folder_.unfinished());
     return result;
   }
@@ -99,9 +114,9 @@ class Chain {
     const judge::TaskSource source = judge::fetch_task(task_, folder_.store(), chain_.requests);
     const RunStarted setup = describe(fingerprint(run_.config, source, prompts_));
     judge::SiteJudge judge(
-        site_of_task(run_.config, source, {folder_.root, run_.task_folder},
+        site_of_task(run_, source,
                      worker_.uses_gateway() || (reviewer_ && reviewer_->uses_gateway()),
-                     scratch.path(), run_.options),
+                     scratch.path()),
         run_.options);
     if (earlier.setup) {
       require_same_run(*earlier.setup, setup);
@@ -125,6 +140,7 @@ class Chain {
     if (!earlier.plan) journal.append(plan);
     const RunEnded ending = ending_of(
         [&] {
+          if (earlier.plan) require_same_machine(tests, plan, earlier);
           return play(source, judge.site(), plan, HiddenExaminer(judge, tests, plan), journal);
         },
         judge);
@@ -178,6 +194,8 @@ class Chain {
 };
 
 }  // namespace
+
+void check_chain(const ChainRequest& request) { (void)Chain(request); }
 
 ChainResult run_chain(ChainRequest request) {
   git::require_git();

@@ -12,6 +12,9 @@ struct ChainRequest {
   ChainSetup chain;  ///< less the requests and the reviewer
 };
 
+/// Throws UsageError if the request cannot run. It reads no repository.
+void check_chain(const ChainRequest& request);
+
 /// Runs a benchmark chain, or goes on with one that did not finish. Throws UsageError, before any
 /// agent starts, if a request is unfit.
 ChainResult run_chain(ChainRequest request);

@@ -1,7 +1,6 @@
 #include "bench/crew.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "core/run_result.hpp"
 #include "judge/trial.hpp"
@@ -35,17 +34,8 @@ std::optional<double> last_answer_time(const History& history, const TurnId& tur
 
 TurnId turn_id(const std::string& role, const std::string& unit, int round,
                const std::string& phase) {
-  constexpr std::size_t longest = 60;
-  std::string safe = unit.substr(0, longest);
-  std::ranges::replace_if(
-      safe,
-      [](unsigned char letter) {
-        return std::isalnum(letter) == 0 && letter != '_' && letter != '-';
-      },
-      '_');
-  if (safe != unit) safe += "-" + sys::short_hash(unit).substr(0, 6);
-  return {role + (unit.empty() ? "" : "-" + safe) + "-" + std::to_string(round), role, unit, phase,
-          round};
+  return {role + (unit.empty() ? "" : "-" + sys::file_safe(unit)) + "-" + std::to_string(round),
+          role, unit, phase, round};
 }
 
 void Crew::start(Assignment assignment) {
@@ -106,7 +96,7 @@ agents::Turn Crew::turn_for(const Assignment& assignment, double seconds_spent) 
                     .time_limit = Seconds(assignment.seconds - seconds_spent),
                     .abandoned = abandon_.get_token()};
   turn.folder = turn.sandbox.share(turn.workspace, parts_.view.path);
-  turn.sandbox.network = false;
+  turn.sandbox.network = parts_.network;
   turn.exhausted = [this, &assignment] {
     return parts_.journal->read(
         [&](const History& history) { return spent_budget(history, assignment, parts_.budget); });
@@ -146,6 +136,7 @@ void Crew::perform(const Assignment& assignment) const {
                     spent.value_or(0) + taken.count()};
   workspace.note_merge(turn.sandbox, turn.folder);
   workspace.collect(artifact, assignment.scope, supplied);
+  sys::write_file(parts_.folder.diff(name), parts_.store.patch(artifact.start, artifact.commit));
   parts_.journal->append(artifact);
   sys::remove_tree(turn.workspace);
 }

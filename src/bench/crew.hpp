@@ -42,6 +42,7 @@ class Crew {
     Budget budget;
     record::Journal* journal;
     record::RunFolder folder;
+    bool network = false;
   };
 
   explicit Crew(Parts parts) : parts_(std::move(parts)) {}

@@ -1,7 +1,6 @@
 #include "bench/hidden_examiner.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "core/paths.hpp"
 #include "core/score.hpp"
@@ -36,22 +35,37 @@ StepJudged HiddenExaminer::operator()(std::size_t step, const std::string& origi
   const std::string found = tests_->with_tests(store.tree_of(origin), planned.tests_tree);
   if (!judged.passed() && found != judged.tree) {
     confirm_failures(judged, tests_->ask(judged.tree, step, true));
-    // The tests change from step to step, so only this step's can show what its work broke.
-    const TestReport before = tests_->ask(found, step);
-    const std::set<std::string> protected_tests = [&] {
-      const Strings earlier = step == 0 ? plan_->base_suite : judge::required_at(*plan_, step - 1);
-      return std::set(earlier.begin(), earlier.end());
-    }();
-    for (const auto& test : judged.failing) {
-      if (before.passed(test.id) && protected_tests.contains(test.id))
-        judged.broken.push_back(test.id);
-    }
+    judged.broken = broken_by(judged, step, store.tree_of(origin), left);
   }
   judged.request_passes = std::ranges::none_of(
       judged.failing, [&](const TestResult& test) { return has(planned.own, test.id); });
   if (artifact.turn.phase == phase::work) judged.own_tests_pass = run_own_tests(origin, left);
   judged.test_runs = judge_->test_runs() - runs_before;
   return judged;
+}
+
+/// The tests change from step to step, so both trees are judged by the same ones: this step's, or
+/// where those cannot load without its work, the last step's.
+Strings HiddenExaminer::broken_by(const StepJudged& judged, std::size_t step,
+                                  const std::string& origin, const std::string& left) const {
+  const PlannedStep& planned = plan_->steps.at(step);
+  const std::size_t last = step == 0 ? 0 : step - 1;
+  Strings earlier = step == 0 ? plan_->base_suite : judge::required_at(*plan_, last);
+  append(earlier, planned.moved);
+  const TestReport before = tests_->ask(tests_->with_tests(origin, planned.tests_tree), step);
+  const std::string& last_tests = step == 0 ? origin : plan_->steps[last].tests_tree;
+  const auto passed_by_last_tests = [&](const std::string& tree, const std::string& id) {
+    return tests_->ask(tests_->with_tests(tree, last_tests), last).passed(id);
+  };
+  Strings broken;
+  for (const auto& test : judged.failing) {
+    if (!has(earlier, test.id)) continue;
+    const bool cannot_load = before.select(test.id).front().outcome == Outcome::unloadable;
+    if (cannot_load ? passed_by_last_tests(origin, test.id) && !passed_by_last_tests(left, test.id)
+                    : before.passed(test.id))
+      broken.push_back(test.id);
+  }
+  return broken;
 }
 
 /// The test files that the agent added or changed, as it left them. Nothing if it touched none.

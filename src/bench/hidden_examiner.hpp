@@ -14,6 +14,8 @@ class HiddenExaminer {
                         const Artifact& artifact) const;
 
  private:
+  [[nodiscard]] Strings broken_by(const StepJudged& judged, std::size_t step,
+                                  const std::string& origin, const std::string& left) const;
   [[nodiscard]] std::optional<bool> run_own_tests(const std::string& origin,
                                                   const std::string& tree) const;
 

@@ -6,9 +6,11 @@
 #include "bench/result_branch.hpp"
 #include "bench/sitting.hpp"
 #include "bench/stepper.hpp"
+#include "bench/surroundings.hpp"
 #include "config/request_list.hpp"
 #include "config/user_files.hpp"
 #include "judge/repository_site.hpp"
+#include "record/result.hpp"
 #include "sys/error.hpp"
 #include "sys/hash.hpp"
 #include "sys/scratch.hpp"
@@ -37,19 +39,14 @@ Path default_folder(const Path& list, bool resume) {
   return latest;
 }
 
-/// The accepted requests stay as they were, ticked since or not. The others may have been edited.
+/// The accepted requests, which are known by their text, and then the rest of the list as it is
+/// now.
 std::vector<Request> requests_after(const History& earlier, std::vector<Request> listed) {
   if (!earlier.setup || !earlier.setup->chain) return listed;
   std::vector<Request> all = earlier.setup->chain->requests;
   all.resize(std::min(all.size(), earlier.integrations.size()));
   for (const auto& accepted : all) {
     const auto same = std::ranges::find(listed, accepted.instruction, &Request::instruction);
-    const bool is_edited =
-        same == listed.end() && std::ranges::count(listed, accepted.id, &Request::id) > 0;
-    if (is_edited) {
-      throw UsageError("request " + accepted.id + " has changed since it was accepted",
-                       "Restore it, or tick it: - [x]. Later requests may be edited.");
-    }
     if (same != listed.end()) listed.erase(same);
   }
   for (auto& request : listed) {
@@ -61,10 +58,11 @@ std::vector<Request> requests_after(const History& earlier, std::vector<Request>
   return all;
 }
 
-/// Where the branch starts again if it does not exist. Empty for a new chain.
+/// Where the branch starts again if it does not exist. Empty if the chain has made none.
 std::string resumed_from(const History& earlier) {
-  if (!earlier.setup) return "";
-  return earlier.integrations.empty() ? "HEAD" : earlier.integrations.back().head;
+  if (!earlier.integrations.empty()) return earlier.integrations.back().head;
+  // A kill may have come between the first commit and its record.
+  return !earlier.steps.empty() && earlier.steps.back().passed() ? "HEAD" : "";
 }
 
 class OwnChain {
@@ -72,7 +70,7 @@ class OwnChain {
   explicit OwnChain(OwnChainRequest request)
       : request_(std::move(request)),
         list_(config::parse_request_list(config::read_text(request_.list), request_.list)),
-        worker_(request_.run.agent, request_.run.config, request_.run.retries,
+        worker_(request_.run.agent, request_.run.config, request_.run.access,
                 Casting::Login::users),
         prompts_({config::user_folder() / "prompts", request_.run.prompts}),
         folder_{fs::weakly_canonical(fs::absolute(
@@ -83,6 +81,7 @@ class OwnChain {
     const FolderClaim claim(folder_, request_.run.resume);
     go_on(claim.history());
     ChainResult result = score_chain(claim.history());
+    record::write_result(folder_);
     if (result.valid) sys::remove_tree(folder_.unfinished());
     return {std::move(result), folder_.root};
   }
@@ -92,17 +91,22 @@ class OwnChain {
     const RunRequest& run = request_.run;
     ChainSetup& chain = request_.chain;
     chain.requests = requests_after(earlier, list_.requests);
-    if (earlier.setup) chain.branch = branch_of(*earlier.setup);
+    if (earlier.setup) chain.branch = branch_of(*earlier.setup, !resumed_from(earlier).empty());
     const git::Repository repository(".", folder_.store());
     ResultBranch branch(repository, chain.branch, request_.list.stem(), resumed_from(earlier));
     chain.branch = branch.name();
+    if (!earlier.integrations.empty() && !branch.holds(earlier.integrations.back().head)) {
+      throw UsageError(branch.name() + " no longer holds the last accepted commit, " +
+                           earlier.integrations.back().head,
+                       "Restore the branch; or tick what is done, and start a new chain.");
+    }
     const std::string tree = repository.store().tree_of(branch.tip());
     judge::SiteJudge judge(judge::repository_site(repository, run.config, tree, run.options),
                            run.options);
-    const ProjectExaminer examiner(judge, run.config.graph, request_.accept);
+    ProjectExaminer examiner(judge, run.config.graph, request_.accept);
     const auto agent = worker_.make({repository.store()}, run.config, prompts_);
-    Strings notes = examiner.look_at_start(tree);
-    if (!earlier.setup) append(notes, uncommitted_work(repository, tree));
+    examiner.require_tests_to_load(tree);
+    const Strings notes = earlier.setup ? Strings{} : uncommitted_work(repository, tree);
 
     record::Journal journal(folder_.journal(), run.listener);
     journal.append(RunStarted{.version = HANDOFF_VERSION,
@@ -120,8 +124,9 @@ class OwnChain {
                             .command = judge.site().settings.command,
                             .notes = notes,
                             .test_runs = judge.test_runs()});
-    Crew crew({agent.get(), nullptr, repository.store(), users_surroundings(judge.site()),
-               judge.site().views.back(), run.config.budget, &journal, folder_});
+    const auto [sandbox, view] = users_surroundings(judge.site(), worker_);
+    Crew crew({agent.get(), nullptr, repository.store(), sandbox, view, run.config.budget, &journal,
+               folder_, true});
     Stepper stepper({&crew,
                      &journal,
                      &prompts_,
@@ -130,13 +135,19 @@ class OwnChain {
                      run.config.budget,
                      "own-request",
                      {{"context", list_.context}, {"command", judge.site().settings.command}},
-                     examiner});
-    journal.append(ending_of([&] { return play(earlier, stepper, branch, journal); }, judge));
+                     [&](std::size_t, const std::string& origin, const Artifact& artifact) {
+                       return examiner.examine(origin, artifact, folder_);
+                     }});
+    RunEnded ending = ending_of([&] { return play(earlier, stepper, branch, journal); }, judge);
+    if (ending.valid)
+      append(ending.notes, examiner.left_unverified(repository.store().tree_of(branch.tip())));
+    journal.append(ending);
   }
 
-  [[nodiscard]] std::string branch_of(const RunStarted& setup) const {
+  [[nodiscard]] std::string branch_of(const RunStarted& setup, bool is_made) const {
     const std::string was = setup.chain.value_or(ChainSetup{}).branch;
     if (was.empty()) throw UsageError(folder_.root.string() + " holds a benchmark's run");
+    if (!is_made) return request_.chain.branch;
     if (!request_.chain.branch.empty() && request_.chain.branch != was)
       throw UsageError("this chain's branch is " + was, "Leave out --branch.");
     return was;
@@ -152,16 +163,6 @@ class OwnChain {
     if (paths.empty()) return {};
     return {"The chain starts from HEAD, without the uncommitted changes to " +
             head(join(paths, ", "), 200) + "."};
-  }
-
-  /// The user's variables and login, with the project's virtual environment and settings.
-  static sys::Sandbox users_surroundings(const judge::Site& site) {
-    sys::Environment env = sys::inherited_environment();
-    for (const char* name : {"PATH", "VIRTUAL_ENV"}) {
-      if (site.sandbox.env.contains(name)) env[name] = site.sandbox.env.at(name);
-    }
-    sys::override_with(env, site.settings.env);
-    return {.env = env};
   }
 
   /// Rounds that were given up, or that answer another text or tree, are not taken up again.
@@ -183,7 +184,9 @@ class OwnChain {
       return each.turn.unit == request.id && each.turn.round >= first && each.is_last &&
              !each.passed();
     });
-    if (!same_text || given_up) return latest + 1;
+    const bool crashed =
+        !earlier.artifacts.empty() && earlier.artifacts.back().stop_reason == stop::crashed;
+    if (!same_text || given_up || crashed) return latest + 1;
     const std::string name = turn_id(role::request, request.id, first, phase::work).name;
     const auto is_it = [&](const auto& event) { return event.turn.name == name; };
     const auto artifact = std::ranges::find_if(earlier.artifacts, is_it);
@@ -231,7 +234,8 @@ OwnChainResult run_own_chain(OwnChainRequest request) {
   }
   const Strings ids = request.run.config.graph.handoff_ids();
   for (const auto& id : request.accept) {
-    if (!has(ids, id)) throw UsageError("unknown handoff '" + id + "'", suggest(id, ids));
+    if (!has(ids, id) && id.find_first_of("/:.") == std::string::npos)
+      throw UsageError("unknown handoff '" + id + "'", suggest(id, ids));
   }
   return OwnChain(std::move(request)).execute();
 }

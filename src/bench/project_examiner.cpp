@@ -11,7 +11,7 @@ namespace handoff::bench {
 namespace {
 
 /// With no failing test to name, a step is refused under this one.
-constexpr auto whole_step = "the step";
+TestResult refusal(const std::string& reason) { return {"as a whole", Outcome::failed, reason}; }
 
 Strings ids_of(const std::vector<TestResult>& tests) {
   Strings ids;
@@ -19,126 +19,152 @@ Strings ids_of(const std::vector<TestResult>& tests) {
   return ids;
 }
 
-/// The tests that passed and are gone. A renamed test is one too, but another then appears.
-std::vector<TestResult> vanished(const TestReport& before, const TestReport& after,
-                                 const Strings& suite) {
-  std::vector<TestResult> gone = not_passing(after, passing_tests(before, suite));
-  std::erase_if(gone, [](const auto& test) { return test.outcome != Outcome::missing; });
-  for (auto& test : gone) test.message = "It passed before, and is gone.";
-  return gone;
+std::string last_words_in(const record::RunFolder& folder, const TurnId& turn) {
+  constexpr std::size_t limit = 600;
+  return trim(tail(trim(sys::read_untrusted(folder.reply(turn.name)).value_or("")), limit) + "\n" +
+              tail(trim(sys::read_untrusted(folder.log(turn.name)).value_or("")), limit));
+}
+
+/// `repeat`, with each test that passed in `first` as passing.
+TestReport best_of(const TestReport& first, const TestReport& repeat, Strings& flaky) {
+  TestReport best(repeat.separators());
+  for (const auto& [id, result] : repeat.tests()) {
+    if (first.tests().contains(id) && first.passed(id) != result.passed()) flaky.push_back(id);
+    best.add(first.passed(id) ? first.tests().at(id) : result);
+  }
+  for (const auto& fault : repeat.faults()) best.add_fault(fault);
+  return best;
 }
 
 }  // namespace
 
-judge::SuiteAnswer ProjectExaminer::ask(const std::string& tree, bool fresh) const {
-  return judge::ask_suite(*judge_, tree, judge_->site().settings.suite, graph_.checkers(), fresh);
+const judge::SuiteAnswer& ProjectExaminer::ask(const std::string& tree) {
+  if (answers_.contains(tree)) return answers_.at(tree);
+  judge::SuiteAnswer answer = judge::ask_suite(*judge_, tree, suite(), graph_.checkers());
+  if (answer.suite.has_failure() || answer.checkers.has_failure()) {
+    const judge::SuiteAnswer repeat =
+        judge::ask_suite(*judge_, tree, suite(), graph_.checkers(), true);
+    answer = {best_of(answer.suite, repeat.suite, flaky_),
+              best_of(answer.checkers, repeat.checkers, flaky_)};
+  }
+  return answers_[tree] = std::move(answer);
 }
 
-Strings ProjectExaminer::look_at_start(const std::string& tree) const {
-  const judge::SuiteAnswer answer = ask(tree);
-  const SuiteScore suite = score_suite(answer.suite, judge_->site().settings.suite, {});
-  Strings excused = ids_of(suite.failing);
+void ProjectExaminer::require_tests_to_load(const std::string& tree) {
+  const SuiteScore score = score_suite(ask(tree).suite, suite(), {});
+  if (score.collected > 0 || score.failing.empty()) return;
+  throw EnvironmentError("the suite does not load, so it could verify nothing. " +
+                             score.failing.front().id + ": " +
+                             head(score.failing.front().message, 600),
+                         "Make `handoff check HEAD` run a test first.");
+}
+
+Strings ProjectExaminer::left_unverified(const std::string& tree) {
+  const judge::SuiteAnswer& answer = ask(tree);
+  Strings excused = ids_of(score_suite(answer.suite, suite(), {}).failing);
   for (const auto& handoff : graph_.handoffs) {
     if (!state_of(handoff, answer.checkers).integrated)
       excused.push_back("the handoff " + handoff.id);
   }
-  if (suite.passed == 0 && !suite.failing.empty() &&
-      std::ranges::all_of(suite.failing,
-                          [](auto& test) { return test.outcome == Outcome::unloadable; })) {
-    throw EnvironmentError("the suite does not load, so it could verify nothing. " +
-                               excused.front() + ": " + head(suite.failing.front().message, 600),
-                           "Make `handoff check HEAD` run the tests first.");
-  }
-  if (excused.empty()) return {};
-  return {"These failed before the chain began, and count only once they have passed: " +
-          head(join(excused, ", "), 400)};
+  Strings notes;
+  if (!excused.empty())
+    notes.push_back("These still fail, as they did before the chain began: " +
+                    head(join(excused, ", "), 400));
+  if (!flaky_.empty())
+    notes.push_back("Flaky, and counted as passing: " + head(join(distinct(flaky_), ", "), 400));
+  if (judge_->site().store.read(tree, ".gitmodules"))
+    notes.emplace_back(
+        "Submodules are empty in an agent's workspace, and nothing written there is kept.");
+  return notes;
 }
 
-std::vector<TestResult> ProjectExaminer::new_failures(const judge::SuiteAnswer& before,
-                                                      const judge::SuiteAnswer& after) const {
-  const Strings& suite = judge_->site().settings.suite;
-  const Strings passed = passing_tests(before.suite, suite);
-  const SuiteScore now = score_suite(after.suite, suite, {});
-  const Strings excused = ids_of(score_suite(before.suite, suite, {}).failing);
-  std::vector<TestResult> failing = now.failing;
-  std::erase_if(failing, [&](const TestResult& test) { return has(excused, test.id); });
-  for (const auto& test : not_passing(after.suite, passed)) {
-    if (test.outcome != Outcome::missing) failing.push_back(test);  // a new skip, too
-  }
-  const auto gone = vanished(before.suite, after.suite, suite);
-  if (gone.size() > not_passing(before.suite, passing_tests(after.suite, suite)).size())
-    failing.insert(failing.end(), gone.begin(), gone.end());
-
+std::vector<TestResult> ProjectExaminer::new_failures(const std::string& origin,
+                                                      const std::string& tree) {
+  const judge::SuiteAnswer& before = ask(origin);
+  const judge::SuiteAnswer& after = ask(tree);
+  std::vector<TestResult> failing;
   for (const auto& handoff : graph_.handoffs) {
     if (!state_of(handoff, before.checkers).integrated) continue;
-    for (auto& test : after.checkers.failing(handoff.integrated)) {
-      test.message = "It opens the handoff " + handoff.id + ". " + test.message;
-      failing.insert(failing.begin(), test);
-    }
+    for (const auto& test : after.checkers.failing(handoff.integrated))
+      failing.push_back(
+          {test.id, test.outcome, "It opens the handoff " + handoff.id + ". " + test.message});
+  }
+  const Strings excused = ids_of(score_suite(before.suite, suite(), {}).failing);
+  const SuiteScore now = score_suite(after.suite, suite(), {});
+  for (const auto& test : now.failing) {
+    // A file that could not load excuses the tests in it.
+    if (std::ranges::none_of(excused, [&](const auto& each) { return selects(each, test.id); }))
+      failing.push_back(test);
+  }
+  for (const auto& test : not_passing(after.suite, passing_tests(before.suite, suite()))) {
+    if (test.outcome != Outcome::missing) failing.push_back(test);  // a new skip, too
   }
   std::set<std::string> seen;
   std::erase_if(failing, [&](const TestResult& test) { return !seen.insert(test.id).second; });
   if (failing.empty() && now.passed == 0)
-    failing.push_back(
-        {whole_step, Outcome::missing, "No test passes, so nothing verifies the work."});
+    failing.push_back(refusal("No test passes, so nothing verifies the work."));
   return failing;
 }
 
-/// As `check --trust` does: a handoff has to hold with the tests that it had before.
-void ProjectExaminer::add_changed_contracts(const std::string& origin_tree,
-                                            StepJudged& judged) const {
+/// A handoff has to hold with the tests that it had, as under `check --trust`, and a test that is
+/// gone has to be one that would still pass.
+void ProjectExaminer::add_what_old_tests_say(const std::string& origin, StepJudged& judged) {
   const judge::Site& site = judge_->site();
-  const std::string guarded = judge::Protection(site.store, origin_tree, site.settings, graph_,
-                                                judge::Protection::Reach::checkers)
-                                  .apply(judged.tree)
-                                  .tree;
-  if (guarded == judged.tree) return;
-  const TestReport report = judge::ask_checkers(*judge_, guarded, graph_.checkers());
-  const TestReport before = ask(origin_tree).checkers;
+  const judge::SuiteAnswer& before = ask(origin);
+  Strings gone = ids_of(not_passing(ask(judged.tree).suite, passing_tests(before.suite, suite())));
+  if (!gone.empty())
+    judged.notes.push_back("Removed or renamed on the way: " + head(join(gone, ", "), 400));
+  std::erase_if(gone, [&](const auto& id) {
+    return !accepted_.empty() && Selection{accepted_}.includes(id);
+  });
+  if (gone.empty() && graph_.handoffs.empty()) return;
+  const auto reach =
+      gone.empty() ? judge::Protection::Reach::checkers : judge::Protection::Reach::suite;
+  const std::string with_old_tests =
+      judge::Protection(site.store, origin, site.settings, graph_, reach).apply(judged.tree).tree;
+  const judge::SuiteAnswer& old = ask(with_old_tests);
+  for (const auto& test : not_passing(old.suite, gone)) {
+    judged.failing.push_back(
+        {test.id, test.outcome,
+         "It passed before, is gone, and would not pass now. --accept lets a test go. " +
+             test.message});
+  }
   for (const auto& handoff : graph_.handoffs) {
-    if (has(accepted_, handoff.id) || !state_of(handoff, before).integrated) continue;
-    for (auto& test : report.failing(handoff.integrated)) {
-      test.message = "It fails as it was written before, so the contract of " + handoff.id +
-                     " has changed. " + test.message;
-      judged.failing.push_back(test);
+    if (has(accepted_, handoff.id) || !state_of(handoff, before.checkers).integrated) continue;
+    for (const auto& test : old.checkers.failing(handoff.integrated)) {
+      judged.failing.push_back({test.id, test.outcome,
+                                "It fails as it was written before, so the contract of " +
+                                    handoff.id + " has changed. " + test.message});
     }
   }
 }
 
-StepJudged ProjectExaminer::operator()(std::size_t /*step*/, const std::string& origin,
-                                       const Artifact& artifact) const {
+StepJudged ProjectExaminer::examine(const std::string& origin, const Artifact& artifact,
+                                    const record::RunFolder& folder) {
   const git::Store& store = judge_->site().store;
   const std::string origin_tree = store.tree_of(origin);
   StepJudged judged{.tree = store.tree_of(artifact.commit)};
-  // A green suite says nothing of work that was never done.
-  if (artifact.stop_reason != stop::finished) {
-    judged.failing = {
-        {whole_step, Outcome::failed, "The agent did not finish: " + artifact.stop_reason + "."}};
-    return judged;
+  const std::string words = last_words_in(folder, artifact.turn);
+  if (artifact.stop_reason == stop::crashed && judged.tree == origin_tree) {
+    throw EnvironmentError("the agent exited with " + std::to_string(artifact.exit_code) +
+                               " before it changed anything:\n" + words,
+                           "See that it runs and is logged in, and add --resume.");
   }
-  if (judged.tree == origin_tree) {
-    judged.failing = {{whole_step, Outcome::missing, "The agent changed nothing."}};
+  // A green suite says nothing of work that was never done.
+  if (artifact.stop_reason != stop::finished || judged.tree == origin_tree) {
+    judged.failing = {refusal((artifact.stop_reason == stop::finished
+                                   ? "The agent changed nothing."
+                                   : "The agent did not finish: " + artifact.stop_reason + ".") +
+                              "\n" + words)};
     return judged;
   }
   const int runs_before = judge_->test_runs();
-  const judge::SuiteAnswer before = ask(origin_tree);
-  const judge::SuiteAnswer after = ask(judged.tree);
-  judged.required = after.suite.tests().size();
-  judged.failing = new_failures(before, after);
-  if (!judged.passed()) {
-    const Strings first =
-        ids_of(std::exchange(judged.failing, new_failures(before, ask(judged.tree, true))));
-    if (judged.passed())
-      judged.notes.push_back("Flaky, and counted as passing: " + head(join(first, ", "), 400));
-  }
-  if (judged.passed()) add_changed_contracts(origin_tree, judged);
+  judged.failing = new_failures(origin_tree, judged.tree);
+  judged.required = ask(judged.tree).suite.tests().size();
+  if (judged.passed()) add_what_old_tests_say(origin_tree, judged);
+  if (!judged.passed()) judged.notes.clear();
   for (const auto& test : judged.failing) {
-    if (before.suite.passed(test.id)) judged.broken.push_back(test.id);
-  }
-  if (const auto gone = vanished(before.suite, after.suite, judge_->site().settings.suite);
-      judged.passed() && !gone.empty()) {
-    judged.notes.push_back("Request " + artifact.turn.unit + " removed or renamed these tests: " +
-                           head(join(ids_of(gone), ", "), 400));
+    if (ask(origin_tree).suite.passed(test.id)) judged.broken.push_back(test.id);
   }
   judged.request_passes = judged.passed();
   judged.test_runs = judge_->test_runs() - runs_before;

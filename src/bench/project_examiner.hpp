@@ -1,7 +1,10 @@
 #pragma once
 
+#include <map>
+
 #include "core/history.hpp"
 #include "judge/site_judge.hpp"
+#include "record/run_folder.hpp"
 
 namespace handoff::bench {
 
@@ -9,26 +12,30 @@ namespace handoff::bench {
 /// already failed when the request began is not held against it.
 class ProjectExaminer {
  public:
-  /// The contracts of `accepted` may change.
+  /// `accepted` names handoffs whose contracts may change, and selects tests that may go.
   ProjectExaminer(judge::SiteJudge& judge, Graph graph, Strings accepted)
       : judge_(&judge), graph_(std::move(graph)), accepted_(std::move(accepted)) {}
 
-  /// What a reader should know of the tree on which the chain begins. Throws if no test passes
-  /// there although some exist, since nothing could then be verified.
-  [[nodiscard]] Strings look_at_start(const std::string& tree) const;
-
-  StepJudged operator()(std::size_t step, const std::string& origin,
-                        const Artifact& artifact) const;
+  /// Throws if there are tests and none of them loads, since nothing could then be verified.
+  void require_tests_to_load(const std::string& tree);
+  /// Throws EnvironmentError for an agent that crashed before it changed anything.
+  StepJudged examine(const std::string& origin, const Artifact& artifact,
+                     const record::RunFolder& folder);
+  /// Notes on what the chain has excused, for the tree on which it ends.
+  Strings left_unverified(const std::string& tree);
 
  private:
-  [[nodiscard]] judge::SuiteAnswer ask(const std::string& tree, bool fresh = false) const;
-  [[nodiscard]] std::vector<TestResult> new_failures(const judge::SuiteAnswer& before,
-                                                     const judge::SuiteAnswer& after) const;
-  void add_changed_contracts(const std::string& origin_tree, StepJudged& judged) const;
+  /// With each failure repeated, so that one flake neither blames a step nor excuses the next.
+  const judge::SuiteAnswer& ask(const std::string& tree);
+  [[nodiscard]] const Strings& suite() const { return judge_->site().settings.suite; }
+  std::vector<TestResult> new_failures(const std::string& origin, const std::string& tree);
+  void add_what_old_tests_say(const std::string& origin, StepJudged& judged);
 
   judge::SiteJudge* judge_;
   Graph graph_;
   Strings accepted_;
+  std::map<std::string, judge::SuiteAnswer> answers_;
+  Strings flaky_;
 };
 
 }  // namespace handoff::bench

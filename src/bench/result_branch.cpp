@@ -53,6 +53,10 @@ void ResultBranch::require_not_checked_out() const {
   }
 }
 
+bool ResultBranch::holds(const std::string& commit) const {
+  return repository_->store().try_run({"merge-base", "--is-ancestor", commit, tip_}).ok();
+}
+
 bool ResultBranch::has_tree_of(const std::string& commit) const {
   return repository_->store().tree_of(commit) == repository_->store().tree_of(tip_);
 }
@@ -69,7 +73,10 @@ std::string ResultBranch::commit(const std::string& tree, const std::string& req
   const git::Store& store = repository_->store();
   if (store.tree_of(tip_) == tree) return tip_;
   require_not_checked_out();
-  const std::string next = store.commit(tree, {tip_}, message_for(request));
+  const sys::Exit theirs = store.try_run({"commit-tree", "--no-gpg-sign", tree, "-p", tip_},
+                                         {.input = message_for(request) + "\n", .as_user = true});
+  const std::string next =
+      theirs.ok() ? trim(theirs.out) : store.commit(tree, {tip_}, message_for(request));
   repository_->set_branch(name_, next, exists_ ? tip_ : "");
   exists_ = true;
   return tip_ = next;

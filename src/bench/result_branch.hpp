@@ -18,6 +18,7 @@ class ResultBranch {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::string& tip() const { return tip_; }
 
+  [[nodiscard]] bool holds(const std::string& commit) const;
   [[nodiscard]] bool has_tree_of(const std::string& commit) const;
   /// The tip's tree as a commit with no history, for an agent's workspace.
   [[nodiscard]] std::string footing() const;

@@ -6,6 +6,7 @@
 #include "bench/sitting.hpp"
 #include "bench/stage.hpp"
 #include "config/user_files.hpp"
+#include "record/result.hpp"
 #include "sys/error.hpp"
 #include "sys/scratch.hpp"
 
@@ -34,10 +35,10 @@ class Run {
       : request_(std::move(request)),
         protocol_(protocol_named(request_.protocol)),
         task_(runnable_task(request_.config, protocol_)),
-        worker_(request_.agent, request_.config, request_.retries),
+        worker_(request_.agent, request_.config, request_.access),
         manager_(protocol_.has_manager ? with_defaults(request_.manager, request_.agent)
                                        : request_.agent,
-                 request_.config, request_.retries),
+                 request_.config, request_.access),
         prompts_({config::user_folder() / "prompts", request_.prompts}),
         folder_{fs::weakly_canonical(fs::absolute(request_.out))} {}
 
@@ -50,6 +51,7 @@ class Run {
       require_same_run(*earlier.setup, describe(earlier.setup->fingerprint));
     }
     RunResult result = score_run(claim.history());
+    record::write_result(folder_);
     if (result.valid) sys::remove_tree(folder_.unfinished());
     return result;
   }
@@ -77,9 +79,8 @@ class Run {
     const judge::TaskSource source = judge::fetch_task(task_, folder_.store());
     const RunStarted setup = describe(fingerprint(request_.config, source, prompts_));
     judge::SiteJudge judge(
-        site_of_task(request_.config, source, {folder_.root, request_.task_folder},
-                     worker_.uses_gateway() || manager_.uses_gateway(), scratch.path(),
-                     request_.options),
+        site_of_task(request_, source, worker_.uses_gateway() || manager_.uses_gateway(),
+                     scratch.path()),
         request_.options);
     if (earlier.setup) {
       require_same_run(*earlier.setup, setup);
@@ -132,6 +133,8 @@ class Run {
 };
 
 }  // namespace
+
+void check_run(const RunRequest& request) { (void)Run(request); }
 
 RunResult run_task(RunRequest request) {
   git::require_git();

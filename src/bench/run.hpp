@@ -10,8 +10,6 @@
 
 namespace handoff::bench {
 
-inline constexpr int default_retries = 8;
-
 struct RunRequest {
   Config config;
   Path task_folder;
@@ -22,11 +20,15 @@ struct RunRequest {
   bool resume = false;
   bool notice = false;
   bool scripted = false;  ///< the agent is a command, but is known to have no model behind it
-  int retries = default_retries;
+  agents::Access access;
   Path prompts;
+  std::vector<Path> hidden;  ///< from agents, besides the task and the run
   judge::Options options;
   record::Journal::Listener listener;
 };
+
+/// Throws UsageError if the request cannot run. It reads no repository.
+void check_run(const RunRequest& request);
 
 /// Runs a task under a protocol, or goes on with a run that did not finish. A failure of the
 /// infrastructure gives an invalid result; one before anything was recorded leaves no folder.

@@ -58,7 +58,9 @@ History FolderClaim::history() const {
 }
 
 std::string fingerprint(Config config, const judge::TaskSource& source, const Prompts& prompts) {
-  config.task = TaskSettings{.instruction = config.task.value_or(TaskSettings{}).instruction};
+  const TaskSettings task = config.task.value_or(TaskSettings{});
+  config.task =
+      TaskSettings{.instruction = task.instruction, .image = task.image, .setup = task.setup};
   config.tests.expose.clear();
   for (auto& request : config.requests) request.reference.clear();
   std::string text = config::to_toml(config) + source.base + source.reference_tree +
@@ -85,13 +87,15 @@ void require_same_sandbox(const History& earlier, const judge::Site& site) {
     require("sandbox", earlier.baseline->sandbox, std::string(to_string(site.sandbox.isolation)));
 }
 
-judge::Site site_of_task(const Config& config, const judge::TaskSource& source,
-                         std::vector<Path> hidden, bool uses_gateway, const Path& scratch,
-                         const judge::Options& options) {
-  hidden.insert(hidden.end(), {sys::cache_folder(), config::user_folder()});
+judge::Site site_of_task(const RunRequest& request, const judge::TaskSource& source,
+                         bool uses_gateway, const Path& scratch) {
+  const Config& config = request.config;
+  std::vector<Path> hidden = request.hidden;
+  hidden.insert(hidden.end(), {sys::cache_folder(), config::user_folder(), request.task_folder,
+                               fs::weakly_canonical(fs::absolute(request.out))});
   if (config.task && !is_url(config.task->repo)) hidden.emplace_back(config.task->repo);
   judge::Site site = judge::task_site(source.store, config, source.store.tree_of(source.base),
-                                      hidden, scratch, options);
+                                      hidden, scratch, request.options);
   for (const auto& name : uses_gateway ? agents::key_variables() : Strings{})
     site.sandbox.env.erase(name);
   return site;

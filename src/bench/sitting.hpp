@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 
-#include "bench/casting.hpp"
+#include "bench/run.hpp"
 #include "judge/site_judge.hpp"
 #include "record/journal.hpp"
 #include "record/run_folder.hpp"
@@ -37,9 +37,8 @@ void require_same_sandbox(const History& earlier, const judge::Site& site);
 
 /// The task's site, which hides the task, its source and the run, and if they go through the
 /// gateway the keys.
-judge::Site site_of_task(const Config& config, const judge::TaskSource& source,
-                         std::vector<Path> hidden, bool uses_gateway, const Path& scratch,
-                         const judge::Options& options);
+judge::Site site_of_task(const RunRequest& request, const judge::TaskSource& source,
+                         bool uses_gateway, const Path& scratch);
 
 /// What `play` returns, or an invalid ending if the infrastructure fails meanwhile.
 RunEnded ending_of(const std::function<RunEnded()>& play, const judge::Judge& judge);

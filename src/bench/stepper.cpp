@@ -64,7 +64,7 @@ StepJudged Stepper::take(std::size_t step, const std::string& origin, int first_
     StepJudged judged = judge(step, origin, artifact, repair < repairs);
     if (repair == 0 && !parts_.chain.reviewer.empty()) review(request, artifact);
     if (judged.is_last) return judged;
-    prompt = asked + "\n" + rejection(request, judged);
+    prompt = asked + "\n" + rejection(judged);
     commit = artifact.commit;
   }
 }
@@ -106,12 +106,16 @@ void Stepper::review(const Request& request, const Artifact& artifact) {
   parts_.journal->append(Review{turn, read_review(parts_.crew->reply_of(reviewed))});
 }
 
-std::string Stepper::rejection(const Request& request, const StepJudged& judged) const {
+std::string Stepper::rejection(const StepJudged& judged) const {
   if (parts_.chain.verify == verify::verdict) return parts_.prompts->fill("rejected");
   // A false alarm has to look like a true one.
-  const std::vector<TestResult> failing =
-      judged.false_alarm ? std::vector<TestResult>{{request.tests.at(0), Outcome::failed}}
-                         : judged.failing;
+  std::vector<TestResult> failing = judged.failing;
+  if (judged.false_alarm) {
+    failing.push_back({parts_.journal->read([&](const History& history) {
+                         return history.plan->steps.at(judged.step).own.at(0);
+                       }),
+                       Outcome::failed});
+  }
   return parts_.prompts->fill("rejected-by-tests", {{"tests", list_of(failing)}});
 }
 

@@ -38,7 +38,7 @@ class Stepper {
   StepJudged judge(std::size_t step, const std::string& origin, const Artifact& artifact,
                    bool may_repair);
   void review(const Request& request, const Artifact& artifact);
-  [[nodiscard]] std::string rejection(const Request& request, const StepJudged& judged) const;
+  [[nodiscard]] std::string rejection(const StepJudged& judged) const;
 
   Parts parts_;
 };

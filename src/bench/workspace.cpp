@@ -8,15 +8,18 @@
 namespace handoff::bench {
 namespace {
 
-/// Git cannot add a pipe or a file that it may not read, and neither should spoil a run.
+/// Git cannot add a pipe, a file that it may not read, or the files of a nested repository.
 void make_capturable(const Path& folder) {
   fs::create_directories(folder);
   sys::restore_access(folder);
   std::vector<Path> special;
   for (const auto& entry : fs::recursive_directory_iterator(folder)) {
-    if (fs::is_other(entry.symlink_status())) special.push_back(entry.path());
+    const bool is_nested_repository =
+        entry.path().filename() == ".git" && entry.path().parent_path() != folder;
+    if (fs::is_other(entry.symlink_status()) || is_nested_repository)
+      special.push_back(entry.path());
   }
-  for (const auto& path : special) fs::remove(path);
+  for (const auto& path : special) fs::remove_all(path);
 }
 
 }  // namespace

@@ -70,12 +70,12 @@ Action declare(Flags& flags) {
                "Benchmark: start each request from the previous reference");
   flags.text("--branch", chain.branch, "NAME",
              "List: the new branch; by default handoff/<the list's name>");
-  flags.repeatable("--accept", arguments->accept, "ID", "List: let this handoff's contract change");
+  flags.repeatable("--accept", arguments->accept, "ID|TEST",
+                   "List: let this handoff's contract change, or these tests go");
   arguments->shared.declare(flags, "reviewer");
   return [arguments](const Common& common) {
     const auto [result, folder] = run_with_live_view(*arguments, common);
-    const std::string json = render::chain_json(result, folder);
-    sys::write_file(record::RunFolder{folder}.result(), json);
+    const std::string json = sys::read_file(record::RunFolder{folder}.result());
     print(common, render::chain_page(result, folder), json);
     if (!result.valid) {
       complain("error", result.reason);
@@ -88,8 +88,12 @@ Action declare(Flags& flags) {
 }  // namespace
 
 Command chain_command() {
-  return {"chain", "Run dependent requests in turn, with an outside check between them",
-          "handoff chain requests.md --agent claude", declare};
+  return {"chain",
+          "Run dependent requests in turn, with an outside check between them",
+          "handoff chain requests.md --agent claude",
+          declare,
+          true,
+          {"html"}};
 }
 
 }  // namespace handoff::cli

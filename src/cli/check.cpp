@@ -50,8 +50,12 @@ Action declare(Flags& flags) {
 }  // namespace
 
 Command check_command() {
-  return {"check", "Say which handoffs hold, since when, and whose side is missing",
-          "handoff check main --merge agent/parser agent/printer", declare};
+  return {"check",
+          "Say which handoffs hold, since when, and whose side is missing",
+          "handoff check main --merge agent/parser agent/printer",
+          declare,
+          true,
+          {"html"}};
 }
 
 }  // namespace handoff::cli

@@ -64,8 +64,12 @@ Action declare(Flags& flags) {
 }  // namespace
 
 Command collide_command() {
-  return {"collide", "Say which branches can land now, and which pass alone but fail together",
-          "handoff collide --branch ready", declare};
+  return {"collide",
+          "Say which branches can land now, and which pass alone but fail together",
+          "handoff collide --branch ready",
+          declare,
+          true,
+          {"html"}};
 }
 
 }  // namespace handoff::cli

@@ -18,6 +18,8 @@ Command init_command();
 Command audit_command();
 Command run_command();
 Command chain_command();
+Command campaign_command();
+Command report_command();
 Command task_command();
 Command import_command();
 Command demo_command();
@@ -26,6 +28,7 @@ Command doctor_command();
 /// That of --config, else that of the task that is named, else none.
 Path config_file(const std::string& task, const Common& common);
 judge::Options judge_options(const Common& common);
+void print(const std::string& text);
 /// Prints a result in the form that was asked for.
 void print(const Common& common, const render::Page& page, const std::string& json);
 /// To standard error. `level` is "error" or "warning".

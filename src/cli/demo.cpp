@@ -7,8 +7,6 @@
 #include "cli/commands.hpp"
 #include "config/config.hpp"
 #include "record/run_folder.hpp"
-#include "render/chain.hpp"
-#include "render/json.hpp"
 #include "render/live.hpp"
 #include "sys/error.hpp"
 #include "sys/parallel.hpp"
@@ -30,7 +28,6 @@ bench::RunRequest scripted_run(const author::Demo& demo, const Path& task, const
 RunResult run_protocol(const author::Demo& demo, const std::string& protocol,
                        const judge::Options& options) {
   RunResult result = bench::run_task(scripted_run(demo, demo.task(), protocol, options));
-  sys::write_file(record::RunFolder{demo.run(protocol)}.result(), render::run_json(result));
   if (!result.valid) throw EnvironmentError(result.reason);
   return result;
 }
@@ -40,7 +37,6 @@ ChainResult run_chain(const author::Demo& demo, const std::string& verifier,
   const bench::RunRequest run =
       scripted_run(demo, demo.chain(), "chain-verify-" + verifier, options);
   ChainResult result = bench::run_chain({run, {.verify = verifier}});
-  sys::write_file(record::RunFolder{run.out}.result(), render::chain_json(result, run.out));
   if (!result.valid) throw EnvironmentError(result.reason);
   return result;
 }

@@ -79,7 +79,9 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
     Flags flags(*parser);
     actions[parser] = command.declare(flags);
     flags.text("-C", common.folder, "DIR", "Act as if started in this folder");
-    flags.choice("--format", common.format, {"text", "json"}, "How to print the result");
+    Strings formats{"text", "json"};
+    append(formats, command.more_formats);
+    flags.choice("--format", common.format, formats, "How to print the result");
     if (!command.runs_tests) continue;
     if (command.name != "demo")
       flags.text("--config", common.config, "FILE", "Use this configuration");
@@ -107,6 +109,7 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
     if (!folder.empty() && chdir(folder.c_str()) != 0)
       throw UsageError("cannot enter the folder " + folder);
   }
+  common.command = app.get_subcommands().front()->get_name();
   return actions.at(app.get_subcommands().front())(common);
 }
 

@@ -49,7 +49,8 @@ enum ExitCode : std::uint8_t { holds = 0, does_not_hold = 1, bad_usage = 2, no_v
 struct Common {
   std::string folder;
   std::string config;
-  std::string format = "text";
+  std::string command;
+  std::string format;  ///< empty if none was asked for
   std::string sandbox = "auto";
   std::optional<int> jobs;
   bool no_cache = false;
@@ -63,6 +64,7 @@ struct Command {
   std::string example;
   Action (*declare)(Flags&);  ///< declares its flags, and returns what runs once they are read
   bool runs_tests = true;
+  Strings more_formats;  ///< besides text and json
 };
 
 /// Reads the command line and runs the command that it names.

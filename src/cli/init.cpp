@@ -25,7 +25,8 @@ author::InitResult init_with_progress(const Arguments& arguments, const Common& 
 
 Action declare(Flags& flags) {
   const auto arguments = std::make_shared<Arguments>();
-  flags.text("task", arguments->task, "DIR", "A task's folder; by default, the working tree");
+  flags.text("task", arguments->task, "DIR",
+             "Add to this task's handoff.toml, going by its reference");
   flags.number("--budget", arguments->budget, 1, 1e9, "Seconds to aim for; by default 600");
   flags.count("--units", arguments->units, 2, "The most units to propose; by default 8");
   flags.toggle("--dry-run", arguments->dry_run, "Show what would be added, and write nothing");

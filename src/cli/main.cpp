@@ -7,6 +7,7 @@
 
 #include "cli/commands.hpp"
 #include "config/config.hpp"
+#include "render/html.hpp"
 #include "sys/error.hpp"
 #include "sys/relay.hpp"
 #include "sys/signals.hpp"
@@ -24,8 +25,11 @@ judge::Options judge_options(const Common& common) {
 }
 
 void print(const Common& common, const render::Page& page, const std::string& json) {
-  const std::string text =
-      common.format == "json" ? json : page.text(render::wants_colour(STDOUT_FILENO));
+  if (common.format == "html") return print(render::result_html(common.command, json));
+  print(common.format == "json" ? json : page.text(render::wants_colour(STDOUT_FILENO)));
+}
+
+void print(const std::string& text) {
   const bool written =
       std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
   // A reader that has had enough, like `head`, does not change the verdict.
@@ -46,10 +50,10 @@ int run(int argc, char** argv) {
     if (argc > 3 && std::string_view(argv[1]) == "relay")
       _exit(sys::run_relay(argv[2], {argv + 3, argv + argc}));
     sys::catch_signals();
-    return dispatch(
-        {init_command(), check_command(), collide_command(), audit_command(), run_command(),
-         chain_command(), task_command(), import_command(), demo_command(), doctor_command()},
-        argc, argv);
+    return dispatch({init_command(), check_command(), collide_command(), audit_command(),
+                     run_command(), chain_command(), campaign_command(), report_command(),
+                     task_command(), import_command(), demo_command(), doctor_command()},
+                    argc, argv);
   } catch (const UsageError& error) {
     complain("error", error.what(), error.remedy());
     return bad_usage;

@@ -2,7 +2,6 @@
 #include "cli/commands.hpp"
 #include "cli/run_flags.hpp"
 #include "record/run_folder.hpp"
-#include "render/json.hpp"
 #include "render/live.hpp"
 #include "render/text.hpp"
 
@@ -34,8 +33,7 @@ Action declare(Flags& flags) {
                                                                arguments->protocol, common);
     request.notice = arguments->notice;
     const RunResult result = run_with_live_view(request);
-    const std::string json = render::run_json(result);
-    sys::write_file(record::RunFolder{request.out}.result(), json);
+    const std::string json = sys::read_file(record::RunFolder{request.out}.result());
     print(common, render::run_page(result, request.out), json);
     if (!result.valid) complain("error", result.reason);
     return result.valid ? holds : no_verdict;
@@ -45,9 +43,12 @@ Action declare(Flags& flags) {
 }  // namespace
 
 Command run_command() {
-  return {"run", "Run agents on a task under a protocol, and score them",
+  return {"run",
+          "Run agents on a task under a protocol, and score them",
           "handoff run tasks/cachetools --protocol serial --agent builtin --model M --base-url URL",
-          declare};
+          declare,
+          true,
+          {"html"}};
 }
 
 }  // namespace handoff::cli

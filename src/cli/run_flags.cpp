@@ -10,9 +10,10 @@ namespace handoff::cli {
 namespace {
 
 void declare_agent(Flags& flags, const std::string& name_flag, const std::string& prefix,
-                   bench::AgentChoice& choice, const std::string& whose) {
+                   AgentChoice& choice, const std::string& whose) {
   flags.text(name_flag, choice.name, "NAME",
-             whose + " agent: builtin, reference, none, a preset's name or its file");
+             whose + " agent: builtin, a preset's name or its file" +
+                 (prefix == "--" ? ", reference or none" : ""));
   flags.text(name_flag + "-command", choice.command, "CMD",
              whose + " agent as a shell command, given the prompt on standard input");
   flags.text(prefix + "model", choice.model, "NAME", whose + " model");
@@ -54,9 +55,9 @@ bench::RunRequest RunFlags::request(Config config, const Common& common) const {
                          .manager = second_,
                          .out = out_,
                          .resume = resume_,
-                         .retries = retries_.value_or(bench::default_retries),
                          .prompts = prompts_,
                          .options = judge_options(common)};
+  made.access.retries = retries_.value_or(made.access.retries);
   made.options.pull = pull_;
   return made;
 }

@@ -17,8 +17,8 @@ class RunFlags {
                                                const Common& common) const;
 
  private:
-  bench::AgentChoice agent_;
-  bench::AgentChoice second_;
+  AgentChoice agent_;
+  AgentChoice second_;
   std::string out_;
   std::string prompts_;
   Strings expose_;

@@ -166,10 +166,7 @@ std::vector<Request> read_requests(const Table& root) {
 Config parse(std::string_view text, const std::string& origin, const Path& folder) {
   const toml::table document = parse_toml(text, origin);
   const Table root(document, "the file's top level", origin);
-  if (root.positive_number("format").value_or(1) != 1) {
-    root.fail("format", "this version of handoff reads only format 1",
-              "Upgrade handoff, or write format = 1.");
-  }
+  require_format(root);
   root.allow({"format", "tests", "units", "handoffs", "task", "requests", "budget", "prices"});
   Config config{.graph = read_graph(root),
                 .requests = read_requests(root),

@@ -53,9 +53,8 @@ std::map<std::string, Price> read_prices(const Table& parent) {
   return prices;
 }
 
-Budget read_budget(const Table& parent) {
-  Budget budget;
-  const auto table = parent.table("budget");
+Budget read_budget(const Table& parent, std::string_view name, Budget budget) {
+  const auto table = parent.table(name);
   if (!table) return budget;
   table->allow({"responses", "seconds", "rounds", "tokens", "cost", "repairs", "repair_responses",
                 "repair_seconds", "manager_responses", "manager_seconds", "manager_tokens"});
@@ -74,12 +73,19 @@ Budget read_budget(const Table& parent) {
   whole("repair_responses", budget.repair_responses);
   whole("manager_responses", budget.manager_responses);
   whole("manager_tokens", budget.manager_tokens);
-  budget.cost = table->positive_number("cost");
+  if (table->has("cost")) budget.cost = table->positive_number("cost");
   budget.seconds = table->positive_number("seconds").value_or(budget.seconds);
   budget.repair_seconds = table->positive_number("repair_seconds").value_or(budget.repair_seconds);
   budget.manager_seconds =
       table->positive_number("manager_seconds").value_or(budget.manager_seconds);
   return budget;
+}
+
+void require_format(const Table& root) {
+  if (root.positive_number("format").value_or(1) != 1) {
+    root.fail("format", "this version of handoff reads only format 1",
+              "Upgrade handoff, or write format = 1.");
+  }
 }
 
 }  // namespace handoff::config

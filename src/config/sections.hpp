@@ -16,6 +16,9 @@ Strings machine_paths(const Table& table, std::string_view key, const Path& fold
 /// The `env` of `parent`.
 std::map<std::string, std::string> read_variables(const Table& parent);
 std::map<std::string, Price> read_prices(const Table& parent);
-Budget read_budget(const Table& parent);
+/// `budget`, with what the table `name` of `parent` sets.
+Budget read_budget(const Table& parent, std::string_view name = "budget", Budget budget = {});
+/// Refuses a `format` that this version cannot read.
+void require_format(const Table& root);
 
 }  // namespace handoff::config

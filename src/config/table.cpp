@@ -191,20 +191,21 @@ std::vector<std::pair<std::string, Table>> Table::named_tables() const {
   return items;
 }
 
+std::string Table::as_text(const toml::node& node, std::string_view key) const {
+  if (node.is_string()) return node.as_string()->get();
+  if (node.is_integer()) return std::to_string(node.as_integer()->get());
+  if (node.is_boolean()) return node.as_boolean()->get() ? "true" : "false";
+  fail_at(node, fmt::format("'{}' in {} must be text", key, title_), "Put it in quotes.");
+}
+
+std::string Table::scalar(std::string_view key) const {
+  return has(key) ? as_text(*find(key), key) : "";
+}
+
 std::vector<std::pair<std::string, std::string>> Table::scalars() const {
   std::vector<std::pair<std::string, std::string>> items;
-  for (const auto& [name, node] : *table_) {
-    if (node.is_string()) {
-      items.emplace_back(name.str(), node.as_string()->get());
-    } else if (node.is_integer()) {
-      items.emplace_back(name.str(), std::to_string(node.as_integer()->get()));
-    } else if (node.is_boolean()) {
-      items.emplace_back(name.str(), node.as_boolean()->get() ? "true" : "false");
-    } else {
-      fail_at(node, fmt::format("'{}' in {} must be text", name.str(), title_),
-              "Put it in quotes.");
-    }
-  }
+  for (const auto& [name, node] : *table_)
+    items.emplace_back(name.str(), as_text(node, name.str()));
   return items;
 }
 

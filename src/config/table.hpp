@@ -41,6 +41,8 @@ class Table {
   [[nodiscard]] bool holds_tables(std::string_view key) const;
   /// This table's own tables, in the order written.
   [[nodiscard]] std::vector<std::pair<std::string, Table>> named_tables() const;
+  /// Text, a whole number or a boolean, as text.
+  [[nodiscard]] std::string scalar(std::string_view key) const;
   /// This table's values, each as text.
   [[nodiscard]] std::vector<std::pair<std::string, std::string>> scalars() const;
 
@@ -51,6 +53,7 @@ class Table {
 
  private:
   [[nodiscard]] const toml::node* find(std::string_view key) const;
+  [[nodiscard]] std::string as_text(const toml::node& node, std::string_view key) const;
   [[noreturn]] void fail_at(const toml::node& node, const std::string& problem,
                             const std::string& remedy) const;
   [[noreturn]] void wrong_type(std::string_view key, std::string_view type,

@@ -15,7 +15,9 @@ std::set<std::string> failing_in(const StepJudged& judged) {
 std::vector<StepResult> steps_of(const History& history, const ChainSetup& chain) {
   std::vector<StepResult> steps;
   for (const auto& judged : history.steps) {
-    if (judged.step >= chain.requests.size()) continue;
+    // A user may have taken a request off the list since.
+    if (judged.step >= chain.requests.size() || chain.requests[judged.step].id != judged.turn.unit)
+      continue;
     if (judged.step >= steps.size()) steps.push_back({chain.requests[judged.step], judged});
     StepResult& step = steps.back();
     step.last = judged;
@@ -72,7 +74,8 @@ void measure(const History& history, ChainResult& result) {
 }  // namespace
 
 bool ChainResult::final_pass() const {
-  return !steps.empty() && steps.size() == chain.requests.size() && steps.back().passed();
+  return !steps.empty() && steps.size() == chain.requests.size() &&
+         (chain.isolated ? std::ranges::all_of(steps, &StepResult::passed) : steps.back().passed());
 }
 
 bool ChainResult::strict_pass() const {
@@ -100,6 +103,16 @@ ChainResult score_chain(const History& history) {
     append(result.notes, judged.notes);
   }
   append(result.notes, ending.notes);
+  if (history.plan && !history.plan->steps.empty() && !history.plan->steps.back().retired.empty()) {
+    result.notes.push_back("By the end, the references no longer pass " +
+                           counted(history.plan->steps.back().retired.size(), "earlier test") +
+                           ", which then no longer count.");
+  }
+  if (!history.steps.empty() && std::ranges::all_of(history.steps, [](const auto& each) {
+        return each.stop_reason == stop::crashed;
+      }))
+    result.notes.emplace_back(
+        "The agent crashed in every round. Its output is in turns/*/log.txt.");
   result.notes = distinct(result.notes);
   for (const auto& call : history.calls) {
     result.spending.add(call);

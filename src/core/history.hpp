@@ -175,6 +175,7 @@ struct PlannedStep {
   std::string tests_tree;     ///< holds the files of every test that judges the step
   std::string solution_tree;  ///< its reference, with the base's tests
   Strings own;                ///< the request's hidden tests
+  Strings moved;              ///< earlier tests, under the new ids that they have from this step on
   Strings retired;            ///< earlier tests that its reference no longer passes
 };
 

@@ -31,13 +31,17 @@ std::optional<double> dependency_resolution_step(std::span<const Trajectory> tra
   return share(steps, trajectories.size() * static_cast<std::size_t>(never));
 }
 
+bool is_in_hopping_window(int step, int length) {
+  return 2 * step > length && 4 * step <= 3 * length;
+}
+
 std::optional<double> hopping_window_share(std::span<const Trajectory> trajectories) {
   std::size_t closures = 0;
   std::size_t inside = 0;
   for (const auto& each : trajectories) {
     if (!each.first) continue;
     ++closures;
-    if (2 * *each.first > each.length && 4 * *each.first <= 3 * each.length) ++inside;
+    if (is_in_hopping_window(*each.first, each.length)) ++inside;
   }
   return share(inside, closures);
 }

@@ -23,7 +23,9 @@ Trajectory trace(const std::vector<bool>& passes);
 std::optional<double> share(std::size_t part, std::size_t whole);
 /// The mean of k/(T+1), counting 1 for a handoff that never closes. Undefined when T is 1.
 std::optional<double> dependency_resolution_step(std::span<const Trajectory> trajectories);
-/// The share of first closures with 0.5 < k/T <= 0.75.
+/// Whether 0.5 < k/T <= 0.75.
+bool is_in_hopping_window(int step, int length);
+/// The share of first closures that are.
 std::optional<double> hopping_window_share(std::span<const Trajectory> trajectories);
 
 }  // namespace handoff

@@ -102,6 +102,14 @@ struct AgentPreset {
   bool needs_model = false;       ///< so a round without one answer is the infrastructure's failure
 };
 
+/// An agent as the command line names it.
+struct AgentChoice {
+  std::string name;
+  std::string command;
+  std::string model;
+  std::string base_url;
+};
+
 struct Config {
   TestSettings tests;
   Graph graph;

@@ -109,6 +109,7 @@ sys::Exit Store::try_run(const Strings& args, const Context& context) const {
   command.folder =
       command.env.contains("GIT_WORK_TREE") ? Path(command.env["GIT_WORK_TREE"]) : scratch_;
   for (const std::string who : {"GIT_AUTHOR_", "GIT_COMMITTER_"}) {
+    if (context.as_user) break;
     sys::override_with(command.env,
                        {{who + "NAME", "handoff"}, {who + "EMAIL", "handoff@localhost"}});
   }

@@ -39,6 +39,7 @@ struct Context {
   std::string input;
   Path index;
   Path work_tree;
+  bool as_user = false;  ///< a commit gets the identity that git has for them, and not ours
 };
 
 /// Runs git with no store, in `folder`. A missing git is an EnvironmentError.

@@ -22,6 +22,23 @@ bool lies_in_source(const std::string& selector, const std::string& runner) {
          !any_covers(runners::runner_named(runner).test_files, location_of(selector));
 }
 
+/// The passing tests that are new since `before`, and have the name of one that is gone.
+Strings new_homes(const std::vector<TestResult>& lost, const TestReport& report,
+                  const Strings& before) {
+  const auto last_name = [](const std::string& id) {
+    return id.substr(without_case(id).rfind(':') + 1);
+  };
+  std::set<std::string> names;
+  for (const auto& test : lost) {
+    if (test.outcome == Outcome::missing) names.insert(last_name(test.id));
+  }
+  Strings found = passing_tests(report, {});
+  std::erase_if(found, [&](const auto& id) {
+    return !names.contains(last_name(id)) || std::ranges::binary_search(before, id);
+  });
+  return found;
+}
+
 }  // namespace
 
 HiddenTests::HiddenTests(SiteJudge& judge, std::vector<Request> requests)
@@ -116,8 +133,10 @@ ChainPlan HiddenTests::plan(const TaskSource& source, Strings& problems) const {
   for (std::size_t step = 0; step < requests_.size(); ++step) {
     if (!found[step].empty())
       problems.push_back("request '" + requests_[step].id + "': " + found[step]);
-    for (const auto& test : not_passing(solved[step], required_at(plan, step)))
-      plan.steps[step].retired.push_back(test.id);
+    const std::vector<TestResult> lost = not_passing(solved[step], required_at(plan, step));
+    for (const auto& test : lost) plan.steps[step].retired.push_back(test.id);
+    plan.steps[step].moved = new_homes(
+        lost, solved[step], step == 0 ? plan.base_suite : passing_tests(solved[step - 1], {}));
   }
   return plan;
 }
@@ -125,7 +144,7 @@ ChainPlan HiddenTests::plan(const TaskSource& source, Strings& problems) const {
 Strings required_at(const ChainPlan& plan, std::size_t step) {
   std::set<std::string> ids(plan.base_suite.begin(), plan.base_suite.end());
   for (const auto& each : std::span(plan.steps).first(step + 1))
-    ids.insert(each.own.begin(), each.own.end());
+    for (const auto* list : {&each.own, &each.moved}) ids.insert(list->begin(), list->end());
   for (const auto& id : plan.steps.at(step).retired) ids.erase(id);
   return {ids.begin(), ids.end()};
 }

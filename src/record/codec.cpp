@@ -72,7 +72,7 @@ void fields(Is<Judgement> auto& value, auto visit) {
   FIELD(overridden); FIELD(edited_checkers); FIELD(test_runs);
 }
 void fields(Is<RunEnded> auto& value, auto visit) { FIELD(valid); FIELD(reason); FIELD(notes); FIELD(interference); FIELD(test_runs); }
-void fields(Is<PlannedStep> auto& value, auto visit) { FIELD(tests_tree); FIELD(solution_tree); FIELD(own); FIELD(retired); }
+void fields(Is<PlannedStep> auto& value, auto visit) { FIELD(tests_tree); FIELD(solution_tree); FIELD(own); FIELD(moved); FIELD(retired); }
 void fields(Is<ChainPlan> auto& value, auto visit) { FIELD(base_suite); FIELD(steps); }
 void fields(Is<StepJudged> auto& value, auto visit) {
   FIELD(turn); FIELD(step); FIELD(commit); FIELD(tree); FIELD(stop_reason); FIELD(required); FIELD(failing); FIELD(broken);

@@ -6,6 +6,9 @@
 
 namespace handoff::record {
 
+/// `report` does not search a folder that holds a file of this name.
+inline constexpr auto left_out_of_reports = ".no-report";
+
 /// Where a run keeps what. docs/benchmarking.md describes the files.
 struct RunFolder {
   Path root;
@@ -21,6 +24,9 @@ struct RunFolder {
   }
   [[nodiscard]] Path log(const std::string& turn) const {
     return root / "turns" / turn / "log.txt";
+  }
+  [[nodiscard]] Path diff(const std::string& turn) const {
+    return root / "turns" / turn / "work.diff";
   }
   [[nodiscard]] Path patch(const std::string& turn) const {
     return root / "turns" / turn / "rejected.patch";

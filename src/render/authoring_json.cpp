@@ -1,7 +1,11 @@
+#include "record/json_parts.hpp"
 #include "render/authoring.hpp"
-#include "render/json_parts.hpp"
 
 namespace handoff::render {
+
+using record::array_of;
+using record::document;
+
 namespace {
 
 Json soundness_fields(const author::Soundness& task) {

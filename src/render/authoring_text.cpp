@@ -24,7 +24,8 @@ void explain(Page& page, const author::Proof& proof) {
   }
   if (!proof.suggestion.empty())
     page.line({"  This test needs both sides: ", {proof.suggestion, Tone::strong}});
-  for (const auto& warning : proof.warnings) page.block(warning, 2, most_lines, Tone::warning);
+  for (const auto& warning : proof.warnings)
+    page.block("Warning: " + warning, 2, most_lines, Tone::warning);
 }
 
 void explain(Page& page, const author::Soundness& task) {
@@ -118,10 +119,10 @@ Page new_task_page(const author::NewTask& task) {
   Page page;
   list_units(page, task.config.graph.units);
   list_discovery(page, task.discovery);
-  if (task.stubs > 0) {
-    page.line({fmt::format("Stubbed {}; {} stay whole, so that the code loads or compiles.",
-                           counted(task.stubs, "function"), task.spared)});
-  }
+  if (task.stubs > 0) page.line({"Stubbed " + counted(task.stubs, "function") + "."});
+  if (!task.spared.empty())
+    page.line(
+        {"Left whole, so that the code loads or compiles: " + head(join(task.spared, ", "), 600)});
   explain(page, task.soundness);
   const std::string folder = shell_quote(task.folder.string());
   page.line(

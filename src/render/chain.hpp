@@ -5,7 +5,6 @@
 #include "core/chain_result.hpp"
 #include "render/page.hpp"
 #include "sys/files.hpp"
-#include "sys/json_fwd.hpp"
 
 namespace handoff::render {
 
@@ -13,7 +12,5 @@ namespace handoff::render {
 Span mark_of(const StepResult& step);
 
 Page chain_page(const ChainResult& result, const Path& folder);
-Json chain_fields(const ChainResult& result);
-std::string chain_json(const ChainResult& result, const Path& folder);
 
 }  // namespace handoff::render

@@ -56,7 +56,7 @@ void list_metrics(Page& page, const ChainResult& result) {
   add("Passed at the step issued", result.pass_at_issue);
   add("Failures ever repaired", result.repaired);
   add("Missed, with its own tests passing", result.missed_with_own_pass);
-  add("Missed, without", result.missed_without_own_pass);
+  add("Missed, with no own tests passing", result.missed_without_own_pass);
   add("Reviewer right", result.reviewer_right);
   page.table(rows);
 }

@@ -2,12 +2,17 @@
 
 #include <algorithm>
 
+#include "record/json_parts.hpp"
+#include "record/result.hpp"
 #include "render/chain.hpp"
 #include "render/json.hpp"
-#include "render/json_parts.hpp"
 #include "render/score_text.hpp"
 
 namespace handoff::render {
+
+using record::array_of;
+using record::document;
+
 namespace {
 
 void show_protocols(Page& page, const std::vector<RunResult>& runs) {
@@ -95,8 +100,8 @@ Page demo_page(const DemoResults& results) {
 std::string demo_json(const DemoResults& results) {
   return document({{"task", results.demo.task().string()},
                    {"repository", results.demo.repository().string()},
-                   {"runs", array_of(results.runs, run_fields)},
-                   {"chains", array_of(results.chains, chain_fields)},
+                   {"runs", array_of(results.runs, record::run_fields)},
+                   {"chains", array_of(results.chains, record::chain_fields)},
                    {"collide", parse_object(collide_json(results.collision))}});
 }
 

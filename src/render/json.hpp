@@ -4,11 +4,9 @@
 #include <vector>
 
 #include "author/import.hpp"
-#include "core/run_result.hpp"
 #include "gate/check.hpp"
 #include "gate/collide.hpp"
 #include "gate/doctor.hpp"
-#include "sys/json_fwd.hpp"
 
 /// Each command's result, for programs. The field names are a contract: add to them, never rename.
 namespace handoff::render {
@@ -16,8 +14,6 @@ namespace handoff::render {
 std::string check_json(const gate::CheckResult& result);
 std::string collide_json(const gate::CollideResult& result);
 std::string study_json(const gate::PairStudy& study);
-Json run_fields(const RunResult& result);
-std::string run_json(const RunResult& result);
 std::string tasks_json(const std::vector<author::WrittenTask>& tasks);
 std::string doctor_json(const std::vector<gate::Finding>& findings);
 

@@ -104,7 +104,9 @@ void Panel::show_step(const std::string& label, std::size_t done, std::size_t to
   if (is_terminal(STDERR_FILENO)) {
     show_bar(label, done, total);
   } else if (total > 0) {
-    (void)std::fputs(fmt::format("{}/{} {}\n", done, total, printable(label)).c_str(), stderr);
+    const std::string line = fmt::format("{}/{} {}\n", done, total, printable(label));
+    const std::scoped_lock lock(mutex_);
+    if (std::exchange(logged_, line) != line) (void)std::fputs(line.c_str(), stderr);
   }
 }
 

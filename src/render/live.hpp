@@ -26,6 +26,7 @@ class Panel {
  private:
   std::mutex mutex_;
   std::size_t height_ = 0;
+  std::string logged_;
 };
 
 /// Each agent's state, calls and tokens, and the handoffs as they stand.

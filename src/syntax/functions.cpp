@@ -18,6 +18,7 @@ struct Place {
   Node parent;
   std::optional<std::size_t> function;  ///< the innermost around it
   bool runs_in_place = false;           ///< if it is a function, it is called where it is written
+  bool runs_later = false;              ///< outside any function, and yet not while the file loads
   int depth = 0;
 };
 
@@ -49,6 +50,14 @@ bool holds_tests(Node node) {
   return modifiers.is({"modifiers"}) && contains(modifiers.text(), "@Test");
 }
 
+/// An instance's field, and the branch that a script takes only as the main program.
+bool waits_for_later(Node node) {
+  const std::string_view condition = node.field("condition").text();
+  if (contains(condition, "require.main") || contains(condition, "import.meta")) return true;
+  return node.is({"field_definition", "public_field_definition", "field_declaration"}) &&
+         !contains(node.text().substr(0, node.text().find('=')), "static ");
+}
+
 /// An unknown macro can make a class, a namespace or a test look like a function.
 bool is_real_c_function(Node node, const std::string& name) {
   Node declarator = node.field("declarator");
@@ -75,8 +84,9 @@ bool find_python_body(Node node, Function& function) {
   std::vector<Node> statements = node.field("body").children();
   if (statements.empty()) return false;
   const Node first = statements.front();
-  const bool documented =
-      first.is({"expression_statement"}) && first.first_child().type().ends_with("string");
+  const bool documented = first.is({"expression_statement"}) &&
+                          first.first_child().type().ends_with("string") &&
+                          !lower_case(first.text().substr(0, 1)).starts_with('f');
   if (documented) statements.erase(statements.begin());
   const bool does_nothing = std::ranges::all_of(statements, [](Node each) {
     return each.text() == "pass" || each.text() == "..." ||
@@ -144,7 +154,9 @@ class Collector {
 
  private:
   void visit(Node node, Place place) {
-    if (const std::string callee = called_name(node); !callee.empty()) {
+    place.runs_later = place.runs_later || waits_for_later(node);
+    if (const std::string callee = called_name(node);
+        !callee.empty() && (place.function || !place.runs_later)) {
       (place.function ? outline_.functions[*place.function].calls : outline_.loading_calls)
           .push_back(callee);
     }
@@ -171,7 +183,8 @@ class Collector {
 
     Function function{
         .name = place.scope + receiver_of(node) + name,
-        .line = (place.parent.is({"decorated_definition"}) ? place.parent : node).line()};
+        .line = (place.parent.is({"decorated_definition"}) ? place.parent : node).line(),
+        .last_line = node.last_line()};
     const auto find_body = language_ == Language::python ? find_python_body : find_braced_body;
     if (!find_body(node, function)) return std::nullopt;
     function.erasable = !node.field("body").has_error() && !shapes_its_callers(node);

@@ -19,13 +19,15 @@ struct Function {
 
   std::string name;  ///< with its classes and enclosing functions: "Cache.get"
   int line = 0;      ///< its first, decorators included
+  int last_line = 0;
   /// The bytes that hold its work: inside the braces, past a docstring or a call of `super`.
   std::size_t begin = 0;
   std::size_t end = 0;
   Body body = Body::lines;
-  std::string indent;    ///< of its statements
-  bool erasable = true;  ///< false if its callers need its body to compile
-  Strings calls;         ///< the plain functions that it names
+  std::string indent;      ///< of its statements
+  bool erasable = true;    ///< false if its callers need its body to compile
+  bool must_load = false;  ///< Python: its stub fails only once the tests have loaded
+  Strings calls;           ///< the plain functions that it names
 };
 
 struct Outline {

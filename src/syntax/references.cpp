@@ -28,8 +28,11 @@ class Collector {
   References collect(Node root) {
     walk(root, [&](Node node) { return visit(node); });
     for (const auto& [object, member] : members_) {
-      if (imported_.contains(object)) found_.names.insert(member);
+      if (imported_.contains(object) && language_ != Language::rust) found_.foreign.insert(member);
     }
+    if (language_ == Language::python || language_ == Language::javascript)
+      found_.foreign.insert(imported_.begin(), imported_.end());
+    found_.names.insert(found_.foreign.begin(), found_.foreign.end());
     if (takes_all_names_) found_.names = found_.words;
     found_.imports = distinct(found_.imports);
     return found_;
@@ -120,6 +123,10 @@ class Collector {
     if (language_ == Language::rust &&
         node.is({"use_declaration", "scoped_identifier", "scoped_type_identifier"})) {
       take_names(node);
+      const Node owner =
+          node.field("path").field("name") ? node.field("path").field("name") : node.field("path");
+      if (owner.is({"identifier"}) && lower_case(owner.text()) == owner.text())
+        found_.foreign.emplace(node.field("name").text());
       walk(node, [&](Node each) {
         if (each.is({"identifier", "crate", "super"})) found_.imports.emplace_back(each.text());
         return true;

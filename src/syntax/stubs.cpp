@@ -41,7 +41,7 @@ std::string failure(Language language, const std::string& message, StubStyle sty
       return (erased ? "" : "if (true) ") + ("throw new UnsupportedOperationException" + text) +
              ";";
     case Language::c:
-      return "__builtin_abort(); /* " + message + " */";
+      return erased ? "NOT_IMPLEMENTED" + text + ";" : "__builtin_abort();";
     default:
       return (erased ? "NOT_IMPLEMENTED" : "NOT_IMPLEMENTED_AT_RUN_TIME") + text + ";";
   }
@@ -67,6 +67,21 @@ std::string replacement(Language language, std::string_view work, const Function
   const std::string_view closing_indent = last_line.substr(0, last_line.find_first_not_of(" \t"));
   return line_end + function.indent + statement +
          (language == Language::python ? "" : line_end + std::string(closing_indent));
+}
+
+/// What stubs need at the top of their file. Projects may treat unused names as errors.
+std::string_view prelude(Language language, StubStyle style) {
+  if (style == StubStyle::blocked)
+    return language == Language::cpp ? sys::asset("stubs/blocked.h") : "";
+  if (language == Language::rust) return "#![allow(unused)]\n";
+  return language == Language::c || language == Language::cpp ? sys::asset("stubs/erased.h") : "";
+}
+
+/// The hook is assets/python/handoff_events.py's. The function's own work follows.
+std::string call_of_hook(const Function& function, const std::string& message) {
+  const std::string call =
+      R"(__import__("sys").__dict__.get("handoff_stub", "".format)(")" + message + "\")";
+  return function.body == Function::Body::same_line ? call + "; " : "\n" + function.indent + call;
 }
 
 int line_breaks(std::string_view text) { return static_cast<int>(std::ranges::count(text, '\n')); }
@@ -97,20 +112,23 @@ StubbedSource stub(std::string_view path, std::string_view source,
   };
   std::size_t copied = source.starts_with("\xEF\xBB\xBF") ? 3 : 0;
   write(source.substr(0, copied));
-  if (language == Language::cpp) {
-    write(sys::asset(style == StubStyle::erased ? "stubs/erased.h" : "stubs/blocked.h"));
-  }
+  write(prelude(language, style));
   for (const auto& function : functions) {
     if (function.begin < copied || (style == StubStyle::erased && !function.erasable)) continue;
     write(source.substr(copied, function.begin - copied));
     const std::string message = stub_message(path, function);
+    if (function.must_load) {
+      write(call_of_hook(function, message));
+      copied = function.begin;
+      continue;
+    }
     const int first_line = line;
     write(replacement(language, source.substr(function.begin, function.end - function.begin),
                       function, failure(language, message, style), style));
     result.stubs.push_back({message, first_line, line});
     copied = function.end;
   }
-  if (result.stubs.empty()) return {.text = std::string(source)};
+  if (result.stubs.empty() && language != Language::python) return {.text = std::string(source)};
   write(source.substr(copied));
   if (language == Language::go && style == StubStyle::erased)
     result.text = silence_idle_imports(source, result.text);

@@ -27,6 +27,7 @@ class Node {
   [[nodiscard]] std::size_t end() const { return *this ? ts_node_end_byte(node_) : 0; }
   /// From 1.
   [[nodiscard]] int line() const { return static_cast<int>(ts_node_start_point(node_).row) + 1; }
+  [[nodiscard]] int last_line() const { return static_cast<int>(ts_node_end_point(node_).row) + 1; }
   [[nodiscard]] std::string_view text() const { return source_.substr(begin(), end() - begin()); }
   [[nodiscard]] std::string_view source() const { return source_; }
 

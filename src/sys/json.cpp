@@ -25,6 +25,11 @@ const Json& member(const Json& object, std::string_view key) {
   return found == object.end() ? absent : *found;
 }
 
+std::optional<double> number_of(const Json& object, std::string_view key) {
+  const Json& value = member(object, key);
+  return value.is_number() ? std::optional(value.get<double>()) : std::nullopt;
+}
+
 std::string text_of(const Json& object, std::string_view key) {
   const Json& value = member(object, key);
   return value.is_string() ? value.get<std::string>() : "";

@@ -21,6 +21,7 @@ Json parse_object(std::string_view text);
 const Json& member(const Json& object, std::string_view key);
 /// The member `key` if it is a string, or else "".
 std::string text_of(const Json& object, std::string_view key);
+std::optional<double> number_of(const Json& object, std::string_view key);
 
 template <typename T>
 Json or_null(const std::optional<T>& value) {

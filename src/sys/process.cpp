@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
+#include <thread>
 
 #include "sys/signals.hpp"
 #include "sys/warden.hpp"
@@ -100,6 +102,11 @@ Exit run(const Command& command, const Watch& watch) {
     }
   }
   exit.code = warden.wait();
+  // A scheduler signals every process of a job, and ours may be the last. The command did not fail.
+  if (exit.ending == Ending::exited && exit.code == 128 + SIGTERM) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(300));
+    throw_if_interrupted();
+  }
   exit.out = out.finish();
   exit.err = err.finish();
   return exit;

@@ -38,6 +38,11 @@ struct Sandbox {
 
   [[nodiscard]] bool has_private_network() const { return isolation != Isolation::off && !network; }
 
+  /// Whether this machine's own files are shown where they are, so that no folder can be added.
+  [[nodiscard]] bool shows_the_host() const {
+    return !mounts.empty() && mounts.front().target == "/";
+  }
+
   /// Shows `source` at `target`, and returns where commands will find it: without isolation, that
   /// is `source` itself.
   Path share(const Path& source, const Path& target, Mount::Kind kind = Mount::Kind::writable);

@@ -46,9 +46,12 @@ SHOPS = {
 
             func Footer() string { return "Thanks" }
 
+            // Price has the name of what it calls.
+            func Price(name string) int { return p.Price(name) }
+
             func Total(names []string) (sum int) {
                 for _, name := range names {
-                    sum += p.Price(name)
+                    sum += Price(name)
                 }
                 return
             }
@@ -67,7 +70,7 @@ SHOPS = {
     },
     "rust": {
         "Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n[lib]\ndoctest = false\n',
-        "src/lib.rs": "pub mod bill;\npub mod prices;\n",
+        "src/lib.rs": "#![deny(warnings)]\npub mod bill;\npub mod prices;\n",
         "src/prices.rs": """
             const fn cents(euros: u32) -> u32 { euros * 100 + 50 }
             const TEA: u32 = cents(3);
@@ -126,9 +129,12 @@ SHOPS = {
         "bill.js": """
             const { price } = require("./prices");
 
+            function footer() { return "Thanks"; }
+            class Unbuilt { text = footer(); }
+            if (require.main === module) footer();
             module.exports = {
               title() { return "Bill"; },
-              footer: () => "Thanks",
+              footer,
               total(names) { return names.map(price).reduce((a, b) => a + b); },
             };
             """,
@@ -191,9 +197,10 @@ SHOPS = {
         "include/shop.h": "int price(char name);\nint footer(void);\nint total(const char* names);\n",
         "src/prices.c": '#include "shop.h"\n/* Price is in cents. */\nint price(char name) { return name == 116 ? 350 : 0; }\n',
         "src/bill.c": """
-            #include "shop.h"
+            int price(char name);
             int footer(void) { return 1; }
-            int total(const char* names) {
+            int total(const char* names)
+            {
               int sum = 0;
               while (*names) sum += price(*names++);
               return sum;

@@ -153,3 +153,8 @@ def test_with_no_handoffs_there_is_nothing_to_audit(lab):
     result = lab.handoff("audit", cwd=lab.shop({"handoff.toml": UNITS}).path)
     assert result.code == 2
     assert "handoff init" in result.err
+
+
+def test_a_function_that_also_runs_at_import_is_stubbed_for_the_tests(lab):
+    repo = lab.shop({"bill.py": BILL + "\n\nFEE = total(['tea'])\n"})
+    assert audit(repo)[1]["cents"]["verdict"] == "proven"

@@ -256,3 +256,39 @@ def test_history_becomes_a_chain(lab):
     assert lab.handoff("task", "chain", "main~1..", "--out=../none", "-C", "repo").code == 1
     assert lab.handoff("task", "chain", "main", "--out=../none", "-C", "repo").code == 2
     assert not (lab.folder / "none").exists()
+
+
+@pytest.mark.slow
+def test_a_test_counts_where_it_has_moved_to_and_breaks_although_its_file_is_new(lab):
+    first = {
+        "m0.py": BASE["m0.py"] + "g = 1\n",
+        "tests/test_0.py": "from m0 import f, g\n\ndef test_f():\n    assert f() == 0\n\ndef test_g():\n    assert g\n",
+    }
+    second = step(2, builds_on_the_last=False) | {
+        "m2.py": "f = lambda: 2\n",
+        "tests/test_0.py": None,
+        "tests/test_moved.py": first["tests/test_0.py"],
+    }
+    chain = Chain(lab, [first, second], {1: ["tests/test_0.py::test_g"]})
+    result = chain.run(
+        *chain.script("""
+        Path("m0.py").write_text("g = 1; f = lambda: 9")
+        Path("m2.py").write_text("f = lambda: 2")
+    """)
+    )
+    assert column(result, "broken") == [["tests/test_0.py::test_f"], []]
+    assert "tests/test_moved.py::test_f" in [test["test"] for test in result["steps"][1]["failing"]]
+
+
+@pytest.mark.slow
+def test_a_machine_that_has_lost_a_dependency_gives_no_score_on_resume(lab):
+    write_files(lab.folder, {"lib/needed": ""})
+    test = f"def test_f():\n    import m1\n    open('{lab.folder}/lib/needed')\n"
+    chain = Chain(lab, [step(1) | {"tests/test_1.py": test}])
+    agent = chain.script(f"os.path.exists('{lab.folder}/lib/broken') and sys.exit(127); write(n)")
+    write_files(lab.folder, {"lib/broken": ""})
+    assert chain.run(*agent, "--expose=lib").code == 3
+    write_files(lab.folder, {"lib/broken": None})
+    forgotten = chain.run(*agent, "--resume")
+    assert (forgotten.code, forgotten["final_pass"]) == (3, None)
+    assert chain.run(*agent, "--resume", "--expose=lib")["final_pass"]

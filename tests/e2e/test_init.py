@@ -144,7 +144,7 @@ def test_a_repository_becomes_a_task(lab):
     before = repo.contents()
     result = lab.handoff("task", "new", "repo", "--out", "my task", "--format=json")
     assert result.code == 0, result
-    assert (result["stubs"], result["spared"]) == (3, 1)
+    assert (result["stubs"], result["spared"]) == (3, ["load"])
     assert repo.contents() == before
     assert lab.handoff("audit", "my task").code == 0
     assert solves(lab, "my task", "reference")
@@ -199,6 +199,7 @@ def test_each_language_is_stubbed_so_that_it_still_builds(lab, language):
     result = lab.handoff("task", "new", "repo", "--out=task", "--format=json")
     assert result.code == 0, result
     assert result["notes"] == []
+    assert not {"price", "total"} & set(result["spared"])
     assert pairs(result["handoffs"]) == [("prices", "bill")]
     for group, test in {"upstream": "price", "downstream": "footer", "integrated": "total"}.items():
         (selector,) = result["handoffs"][0][group]
@@ -207,3 +208,31 @@ def test_each_language_is_stubbed_so_that_it_still_builds(lab, language):
     repo.git("apply", lab.folder / "task/stubs.patch")
     assert "Price is in cents." in repo.git("grep", "cents")
     assert "otal (" in repo.git("grep", "Not implemented")
+
+
+@pytest.mark.slow
+def test_a_test_that_uses_both_sides_apart_guards_nothing(lab):
+    """The consumer's function has the name of the producer's, in a package named like a folder of samples."""
+    files = {
+        "sampler/prices.py": "def total():\n    return 1\n\ndef label():\n    return 'p'\n",
+        "sampler/bill.py": "from . import prices\n\ndef total():\n    return prices.total()\n\ndef label():\n    return 'b'\n",
+        "test_it.py": "from sampler import bill, prices\n\ndef test_it():\n    assert bill.label() != prices.label()\n",
+    }
+    repo = lab.repo(files)
+    result = init(repo)
+    assert (result["handoffs"], pairs(result["unguarded"])) == ([], [("prices", "bill")])
+    with (repo.path / "handoff.toml").open("a") as file:
+        file.write(
+            '[[handoffs]]\nid = "a"\nproducer = "prices"\nconsumer = "bill"\nintegrated = "test_it.py"\n'
+        )
+    assert "none runs what bill takes from prices" in lab.handoff("audit", cwd=repo.path).out
+
+
+@pytest.mark.slow
+def test_a_commit_whose_test_lies_in_its_source_makes_no_task(lab):
+    repo = lab.repo(SHOPS["rust"])
+    bill = (repo.path / "src/bill.rs").read_text()
+    repo.commit({"src/bill.rs": bill + "pub fn one() -> u32 { 1 }\n#[test]\nfn new() { one(); }\n"})
+    result = lab.handoff("task", "new", "HEAD", "--out=../task", "-C", "repo")
+    assert result.code == 1
+    assert "src/bill.rs::new lies in a source file" in result.out

@@ -69,7 +69,7 @@ def test_it_stops_at_a_request_that_still_fails_and_resumes_there(lab, shop):
     [
         ("true", "changed nothing"),
         ("touch a; exit 1", "did not finish"),
-        ("git rm -q tests/test_prices.py", "is gone"),
+        ("echo 'def test_new(): pass' >tests/test_extra.py; rm extra.py", "is gone"),
         (
             "sed -i '1i import pytest; pytestmark = pytest.mark.skip' tests/test_prices.py",
             "Skipped",
@@ -78,7 +78,10 @@ def test_it_stops_at_a_request_that_still_fails_and_resumes_there(lab, shop):
     ],
     ids=["idle", "crashed", "deleted test", "skipped test", "changed contract"],
 )
-def test_a_green_suite_is_not_enough(lab, shop, command, reason):
+def test_a_green_suite_is_not_enough(lab, command, reason):
+    shop = lab.shop(
+        {"extra.py": "", "tests/test_extra.py": "def test_extra():\n    import extra\n"}
+    )
     listed(lab, command)
     result = chain(shop, "--repairs=0")
     assert result.code == 1
@@ -87,11 +90,12 @@ def test_a_green_suite_is_not_enough(lab, shop, command, reason):
 
 
 def test_what_failed_before_counts_only_once_it_has_passed(lab):
-    repo = lab.shop({"tests/test_a.py": "def test_a():\n    open('a')\n"})
-    listed(lab, "touch b", "touch a", "rm a")
+    tests = "import early\n\ndef test_a():\n    open('a')\n\ndef test_b():\n    open('b')\n"
+    repo = lab.shop({"tests/test_a.py": tests})
+    listed(lab, "touch early.py", "touch a", "rm a")
     result = chain(repo, "--verify=off")
     assert [each["passed"] for each in result["steps"]] == [True, True, False]
-    assert "test_a" in result["notes"][0]
+    assert result["notes"][0].endswith("tests/test_a.py::test_b")
 
 
 def test_a_killed_chain_goes_on_where_it_was(lab, shop):
@@ -112,3 +116,47 @@ def test_a_preset_uses_the_users_own_login(lab, shop):
     listed(lab, "anything")
     assert lab.handoff("chain", "../todo.md", "--agent=claude", cwd=shop.path).code == 0
     assert shop.git("show", "handoff/todo:called") == "--print --permission-mode acceptEdits []"
+
+
+def test_the_agent_works_over_the_checkout_and_cannot_harm_what_it_ignores(lab):
+    repo = lab.shop({".gitignore": "node_modules\n"})
+    repo.write({"node_modules/kept": "1"})
+    listed(
+        lab,
+        "pwd >where; cp node_modules/kept seen; rm node_modules/kept; git init -q app; touch app/x",
+    )
+    assert chain(repo).code == 0
+    assert (
+        repo.git("show", "handoff/todo:where", "handoff/todo:seen", "handoff/todo:app/x")
+        == f"{repo.path}\n1"
+    )
+    assert (repo.path / "node_modules/kept").exists()
+    assert repo.git("log", "-1", "--format=%an", "handoff/todo") == "Test"
+
+
+def test_an_agent_that_cannot_log_in_gives_no_verdict(lab, shop):
+    listed(lab, "cat ~/login && touch a")
+    result = chain(shop)
+    assert result.code == 3
+    assert "No such file" in result.err
+    (lab.home / "login").touch()
+    assert chain(shop, "--resume").code == 0
+
+
+@pytest.mark.slow
+def test_one_flake_excuses_nothing_later(lab):
+    test = f"import os\n\ndef test_a():\n    assert not os.path.exists('broken')\n    if os.path.exists('a') and not os.path.exists('{lab.home}/flaked'):\n        os.mkdir('{lab.home}/flaked')\n        assert 0\n"
+    listed(lab, "touch a", "touch broken")
+    result = chain(lab.shop({"tests/test_a.py": test}), "--sandbox=off", "--repairs=0")
+    assert [each["passed"] for each in result["steps"]] == [True, False]
+
+
+@pytest.mark.slow
+def test_a_resume_follows_the_list_and_checks_the_branch(lab, shop):
+    listed(lab, "touch a", BREAK, "touch c")
+    assert chain(shop).code == 1
+    listed(lab, "touch c")
+    result = chain(shop, "--resume")
+    assert [(each["passed"], each["repairs"]) for each in result["steps"]] == [(True, 0)] * 2
+    shop.git("branch", "--force", "handoff/todo", "main")
+    assert "no longer holds" in chain(shop, "--resume").err

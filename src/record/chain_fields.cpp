@@ -1,7 +1,7 @@
-#include "render/chain.hpp"
-#include "render/json_parts.hpp"
+#include "record/json_parts.hpp"
+#include "record/result.hpp"
 
-namespace handoff::render {
+namespace handoff::record {
 namespace {
 
 Json step_fields(const StepResult& step) {
@@ -39,10 +39,12 @@ Json chain_fields(const ChainResult& result) {
   Json repair_cost{{"rounds", repairs}};
   repair_cost.update(spending_fields(result.repair_spending));
   Json fields{{"task", setup.task},
+              {"protocol", setup.protocol},
               {"agent", setup.agent},
               {"model", or_null(setup.model)},
               {"scripted", setup.scripted},
               {"verify", chain.verify},
+              {"repairs", chain.repairs},
               {"isolated", chain.isolated},
               {"false_alarms", chain.false_alarms},
               {"seed", chain.seed},
@@ -76,10 +78,4 @@ Json chain_fields(const ChainResult& result) {
   return fields;
 }
 
-std::string chain_json(const ChainResult& result, const Path& folder) {
-  Json fields = chain_fields(result);
-  fields["path"] = folder.string();
-  return document(fields);
-}
-
-}  // namespace handoff::render
+}  // namespace handoff::record

@@ -6,7 +6,7 @@
 #include "sys/json.hpp"
 
 /// For the source files that write JSON.
-namespace handoff::render {
+namespace handoff::record {
 
 template <typename Items, typename Convert>
 Json array_of(const Items& items, Convert convert) {
@@ -35,4 +35,4 @@ inline Json spending_fields(const Spending& spending) {
           {"failed_attempts", spending.failed_attempts}};
 }
 
-}  // namespace handoff::render
+}  // namespace handoff::record

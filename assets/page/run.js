@@ -1,0 +1,162 @@
+// One run, chain or check.
+
+/** @typedef {{test: string, outcome: string, message: string}} Failure */
+/** @typedef {{id: string, producer: string, consumer: string, states: string[], resolved: boolean, failing: Failure[]}} Handoff */
+/** @typedef {{id: string, passed: boolean, repairs: number, failing: Failure[]}} Step */
+/** @typedef {{name: string, prompt?: string, reply?: string, log?: string, diff?: string}} Turn */
+/**
+ * @typedef {object} Run
+ * @property {string} path
+ * @property {string} task
+ * @property {string} name
+ * @property {string} setting
+ * @property {boolean} scripted
+ * @property {boolean} valid
+ * @property {string} reason
+ * @property {boolean | null} success
+ * @property {number | null} adpr
+ * @property {number | null} test_pass_rate
+ * @property {number | null} tokens
+ * @property {string[]} checkpoints
+ * @property {Failure[]} failing
+ * @property {Handoff[]} handoffs
+ * @property {Step[]} steps
+ * @property {Turn[] | null} turns
+ */
+
+/** @type {(handoff: Handoff) => boolean} */
+const isClosed = (handoff) => handoff.resolved;
+
+/** @type {(run: Run) => HTMLElement} */
+function verdictOf(run) {
+  if (!run.valid) return toned("warning", "invalid");
+  if (run.success === null) return toned("faint", "valid");
+  return run.success ? toned("good", "solved") : toned("bad", "not solved");
+}
+
+/** @type {(failing: Failure[]) => Child} */
+const failures = (failing) =>
+  failing.map((each, index) =>
+    folded(
+      [toned("bad", each.outcome), " ", html("code", { class: "test" }, each.test)],
+      () => html("pre", {}, each.message || "No message was recorded."),
+      index === 0,
+    ),
+  );
+
+/** @type {(state: string) => HTMLElement} */
+function markOf(state) {
+  const [upstream, downstream, integrated] = [...state].map((digit) => digit === "1");
+  const mark = integrated
+    ? toned("good", "●")
+    : upstream || downstream
+      ? toned("warning", "◐")
+      : toned("bad", "○");
+  mark.title = `upstream, downstream, integrated: ${state}`;
+  return mark;
+}
+
+/** @type {(run: Run) => Child} */
+function handoffSections(run) {
+  const numbers = run.checkpoints.map((label, index) =>
+    html("span", { title: label }, `${index + 1}`),
+  );
+  const rows = run.handoffs.map((each) => [
+    each.id,
+    `${each.producer} → ${each.consumer}`,
+    ...each.states.map(markOf),
+    isClosed(each) ? toned("good", "closed") : toned("bad", "open"),
+  ]);
+  return [
+    html("h2", {}, "Handoffs"),
+    dependencyGraph(run.handoffs),
+    table(["Handoff", "", ...numbers, ""], rows),
+    note("● closed; ◐ open, with a side that works alone; ○ open."),
+    folded("The checkpoints", () =>
+      html(
+        "ol",
+        {},
+        run.checkpoints.map((each) => html("li", {}, each)),
+      ),
+    ),
+    run.handoffs
+      .filter((each) => !isClosed(each))
+      .map((each) => [html("h3", {}, `${each.id} is open`), failures(each.failing)]),
+  ];
+}
+
+/** @type {(steps: Step[]) => Child} */
+const stepSections = (steps) => [
+  html("h2", {}, "Requests"),
+  steps.map((step) => {
+    const repairs =
+      step.repairs === 0 ? "" : ` after ${step.repairs} repair${step.repairs === 1 ? "" : "s"}`;
+    const line = [
+      step.passed ? toned("good", "● passed") : toned("bad", "○ failed"),
+      `${repairs}: ${step.id}`,
+    ];
+    const isFirstFailure = step === steps.find((each) => !each.passed);
+    return step.passed
+      ? html("p", {}, line)
+      : folded(line, () => failures(step.failing), isFirstFailure);
+  }),
+];
+
+/** @type {(diff: string) => HTMLElement} */
+function diffView(diff) {
+  /** @type {Record<string, string>} */
+  const tones = { "+": "good", "-": "bad", "@": "faint" };
+  return html(
+    "pre",
+    {},
+    diff.split("\n").map((line) => toned(tones[line[0]] ?? "", `${line}\n`)),
+  );
+}
+
+/** @type {(turn: Turn) => HTMLElement} */
+const turnView = ({ name, prompt, reply, log, diff }) =>
+  folded(name, () => [
+    diff ? folded("Diff", () => diffView(diff), true) : note("It changed nothing."),
+    Object.entries({ Prompt: prompt, Reply: reply, Transcript: log }).map(([title, text]) =>
+      text ? folded(title, () => html("pre", {}, text)) : null,
+    ),
+  ]);
+
+/** @type {(run: Run) => Child} */
+function runSections(run) {
+  const figures = [
+    run.adpr !== null && `ADPR ${percent(run.adpr)}`,
+    run.test_pass_rate !== null && `Test Pass Rate ${percent(run.test_pass_rate)}`,
+    run.tokens !== null && `${run.tokens.toLocaleString("en")} tokens`,
+  ];
+  return [
+    html("p", {}, figures.filter(Boolean).join(" · ")),
+    run.reason && html("pre", {}, run.reason),
+    run.handoffs.length > 0 && handoffSections(run),
+    run.steps.length > 0 && stepSections(run.steps),
+    run.failing.length > 0 && [html("h2", {}, "Failing tests of the suite"), failures(run.failing)],
+    run.turns?.length !== 0 && html("h2", {}, "Turns"),
+    run.turns?.map(turnView) ??
+      note("The page had no room for them. Report on this run's folder alone to see them."),
+  ];
+}
+
+/** @type {(run: Run) => Child} */
+const runView = (run) => [
+  html("h1", {}, `${run.task}: `, verdictOf(run)),
+  note(
+    `${run.setting}, with ${run.name}${run.scripted ? " (scripted)" : ""}. Recorded in ${run.path}`,
+  ),
+  runSections(run),
+];
+
+/** @typedef {{holds: boolean, conflicts: {branch: string, paths: string[]}[]}} CheckResult */
+
+/** @type {(result: CheckResult, run: Run) => Child} */
+const checkView = (result, run) => [
+  html("h1", {}, result.holds ? toned("good", "It holds") : toned("bad", "It does not hold")),
+  result.conflicts.map(({ branch, paths }) =>
+    html("p", {}, `${branch} does not merge. It conflicts in ${paths.join(", ")}.`),
+  ),
+  runSections(run),
+];

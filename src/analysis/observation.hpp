@@ -1,0 +1,76 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/metrics.hpp"
+#include "core/outcome.hpp"
+#include "core/text.hpp"
+#include "sys/files.hpp"
+
+namespace handoff::analysis {
+
+/// One handoff in one run.
+struct Edge {
+  std::string id;
+  std::string producer;
+  std::string consumer;
+  std::string type;
+  Strings states;  ///< "100", for each integrated checkpoint
+  std::vector<TestResult> failing;
+  bool overruled = false;  ///< its tests pass, but `check --trust` holds it open
+
+  [[nodiscard]] Trajectory trajectory() const;
+  [[nodiscard]] bool resolved() const {
+    return !states.empty() && states.back().ends_with('1') && !overruled;
+  }
+};
+
+struct ChainFacts {
+  struct Step {
+    std::string id;
+    bool passed = false;
+    int repairs = 0;
+    std::vector<TestResult> failing;
+  };
+
+  bool isolated = false;
+  bool final_pass = false;
+  bool strict_pass = false;
+  bool regressed = false;
+  std::optional<double> pass_at_issue;
+  std::vector<Step> steps;
+};
+
+/// What a report needs of one run, ours or AsynCodeBench's. What its folder does not say is empty.
+struct Observation {
+  Path folder;
+  std::string task;
+  std::string fingerprint;
+  std::string model;  ///< the agent's name, if it has no model
+  std::string agent;  ///< with its manager, if that is another
+  std::string protocol;
+  std::string setting;  ///< the protocol, with what else sets the run apart: "async-private+notice"
+  bool notice = false;
+  bool scripted = false;
+  bool valid = false;
+  std::string reason;
+
+  std::optional<bool> success;
+  std::optional<double> test_pass_rate;
+  std::optional<double> tokens;
+  std::optional<double> cost;
+  std::optional<bool> interferes;
+  std::vector<Edge> edges;
+  Strings checkpoints;              ///< their labels
+  std::vector<TestResult> failing;  ///< some of the suite's
+  std::optional<ChainFacts> chain;
+  Strings turns;
+
+  [[nodiscard]] std::vector<Trajectory> trajectories() const;
+  [[nodiscard]] std::optional<double> adpr() const;
+  [[nodiscard]] std::optional<double> drs() const;
+};
+
+}  // namespace handoff::analysis

@@ -1,0 +1,220 @@
+#include "analysis/report.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "analysis/summaries.hpp"
+#include "sys/error.hpp"
+#include "sys/parallel.hpp"
+
+namespace handoff::analysis {
+namespace {
+
+constexpr std::size_t most_models_compared = 12;
+
+struct Cohort {
+  Key key;
+  Runs runs;
+};
+
+Strings names_of(const std::vector<Observation>& runs) {
+  std::map<std::string, std::set<std::string>> agents;
+  for (const auto& run : runs)
+    agents[run.model].insert(run.agent.substr(0, run.agent.find(", managed by")));
+  Strings names;
+  for (const auto& run : runs) {
+    const bool is_plain = agents.at(run.model).size() == 1 && !contains(run.agent, ", managed by");
+    names.push_back((run.model.empty() ? "unknown" : run.model) +
+                    (is_plain || run.agent.empty() ? "" : " (" + run.agent + ")"));
+  }
+  return names;
+}
+
+/// By model, and then in the paper's order of protocols.
+std::vector<Cohort> cohorts_of(const Report& report, bool chains) {
+  const Strings order{"single", "serial", "async-private", "async-manager-ro", "async-manager"};
+  std::map<std::tuple<std::string, std::ptrdiff_t, std::string>, Cohort> sorted;
+  for (std::size_t index = 0; index < report.names.size(); ++index) {
+    const Observation& run = report.readings.runs[index];
+    if (run.chain.has_value() != chains) continue;
+    Cohort& cohort = sorted[{report.names[index],
+                             std::ranges::find(order, run.protocol) - order.begin(), run.setting}];
+    cohort.key = {report.names[index],
+                  run.model,
+                  run.agent,
+                  run.protocol,
+                  run.setting.empty() ? "unknown" : run.setting,
+                  run.notice};
+    cohort.runs.push_back(&run);
+  }
+  std::vector<Cohort> cohorts;
+  for (auto& [place, cohort] : sorted) cohorts.push_back(std::move(cohort));
+  return cohorts;
+}
+
+Runs runs_where(const std::vector<Cohort>& cohorts,
+                const std::function<bool(const Cohort&)>& holds) {
+  Runs runs;
+  for (const auto& cohort : cohorts) {
+    if (holds(cohort)) runs.insert(runs.end(), cohort.runs.begin(), cohort.runs.end());
+  }
+  return runs;
+}
+
+std::vector<Agreement> agreements(const std::vector<Cohort>& cohorts,
+                                  const std::vector<Group>& groups) {
+  std::vector<Agreement> all{
+      agreement_of("all runs", runs_where(cohorts, [](const auto&) { return true; }))};
+  Strings settings;
+  Sample test_pass_rates;
+  Sample adprs;
+  for (const auto& group : groups) {
+    settings.push_back(group.key.setting);
+    if (!group.adpr.mean || !group.test_pass_rate.mean) continue;
+    test_pass_rates.push_back(*group.test_pass_rate.mean);
+    adprs.push_back(*group.adpr.mean);
+  }
+  for (const auto& setting : distinct(settings))
+    all.push_back(agreement_of(setting, runs_where(cohorts, [&](const auto& each) {
+                                 return each.key.setting == setting;
+                               })));
+  all.push_back(agreement_of("the groups' means", test_pass_rates, adprs));
+  return all;
+}
+
+Strings frontier(const std::vector<Group>& groups, const std::string& name,
+                 Estimate Group::* measure) {
+  std::vector<std::tuple<double, double, std::string>> points;  // tokens, the measure, the setting
+  for (const auto& group : groups) {
+    if (group.key.name == name && group.tokens.mean && (group.*measure).mean)
+      points.emplace_back(*group.tokens.mean, *(group.*measure).mean, group.key.setting);
+  }
+  std::ranges::sort(points);
+  Strings kept;
+  for (const auto& point : points) {
+    const bool is_beaten = std::ranges::any_of(points, [&](const auto& other) {
+      const double saved = get<0>(point) - get<0>(other);
+      const double gained = get<1>(other) - get<1>(point);
+      constexpr double rounding = 1e-12;
+      return saved >= 0 && gained >= -rounding && (saved > 0 || gained > rounding);
+    });
+    if (!is_beaten) kept.push_back(get<2>(point));
+  }
+  return kept;
+}
+
+std::vector<Frontier> frontiers(const std::vector<Group>& groups, const Strings& names) {
+  std::vector<Frontier> all;
+  for (const auto& name : names) {
+    Frontier each{name, frontier(groups, name, &Group::adpr),
+                  frontier(groups, name, &Group::test_pass_rate)};
+    Strings either = each.by_adpr;
+    append(either, each.by_test_pass_rate);
+    if (either.empty()) continue;
+    for (const auto& setting :
+         each.by_adpr.empty() || each.by_test_pass_rate.empty() ? Strings{} : either) {
+      if (std::ranges::count(either, setting) == 1) each.disagreement.push_back(setting);
+    }
+    all.push_back(std::move(each));
+  }
+  return all;
+}
+
+std::vector<Difference> differences(const std::vector<Cohort>& cohorts, std::uint64_t seed,
+                                    const std::function<bool(const Key&, const Key&)>& are_paired) {
+  std::vector<std::pair<const Cohort*, const Cohort*>> pairs;
+  for (const auto& from : cohorts) {
+    for (const auto& to : cohorts) {
+      if (&from != &to && are_paired(from.key, to.key)) pairs.emplace_back(&from, &to);
+    }
+  }
+  std::vector<Difference> all(pairs.size());
+  sys::parallel_for(pairs.size(), sys::usable_cores(), [&](std::size_t index) {
+    const Cohort& from = *pairs[index].first;
+    const Cohort& to = *pairs[index].second;
+    const auto paired = [&](const Measure& measure) {
+      const TaskMeans before = task_means(from.runs, measure);
+      TaskMeans gains;
+      for (const auto& [task, value] : task_means(to.runs, measure)) {
+        if (before.contains(task)) gains[task] = value - before.at(task);
+      }
+      return estimate(gains, seed);
+    };
+    all[index] = {from.key, to.key, paired(&Observation::adpr),
+                  paired(&Observation::test_pass_rate), paired(&Observation::tokens)};
+  });
+  std::erase_if(
+      all, [](const Difference& each) { return each.adpr.tasks + each.test_pass_rate.tasks == 0; });
+  return all;
+}
+
+void compare_models(const std::vector<Cohort>& cohorts, const Strings& names,
+                    const Strings& compared, Report& report) {
+  for (const auto& name : compared) {
+    if (!has(names, name))
+      throw UsageError("no run has the model '" + name + "'", suggest(name, names));
+  }
+  if (compared.empty() && names.size() > most_models_compared) {
+    report.notes.emplace_back(
+        "There are too many models to compare every pair. Name two with --compare.");
+    return;
+  }
+  report.between_models = differences(cohorts, report.seed, [&](const Key& from, const Key& to) {
+    return from.setting == to.setting &&
+           (compared.empty() ? from.name < to.name : compared == Strings{from.name, to.name});
+  });
+}
+
+void note_what_is_unlike(Report& report) {
+  std::map<std::string, std::set<std::string>> versions;
+  for (const auto& run : report.readings.runs) {
+    if (run.valid && !run.fingerprint.empty()) versions[run.task].insert(run.fingerprint);
+  }
+  for (const auto& [task, seen] : versions) {
+    if (seen.size() > 1) {
+      report.notes.push_back(
+          "The runs of " + task + " are of " + std::to_string(seen.size()) +
+          " versions of the task, its budget or the prompts, and are averaged together.");
+    }
+  }
+  std::set<std::size_t> counts;
+  for (const auto& group : report.groups)
+    counts.insert(std::max(group.adpr.tasks, group.test_pass_rate.tasks));
+  if (counts.size() > 1)
+    report.notes.emplace_back(
+        "Not every group has valid runs of the same tasks. Compare them by the paired "
+        "differences.");
+}
+
+}  // namespace
+
+Report analyse(Readings readings, const Strings& compared, std::uint64_t seed) {
+  Report report{.readings = std::move(readings), .seed = seed};
+  report.names = names_of(report.readings.runs);
+  const std::vector<Cohort> cohorts = cohorts_of(report, false);
+  report.groups.resize(cohorts.size());
+  sys::parallel_for(cohorts.size(), sys::usable_cores(), [&](std::size_t index) {
+    report.groups[index] = summarize(cohorts[index].key, cohorts[index].runs, seed);
+  });
+  Strings names;
+  for (const auto& cohort : cohorts) names.push_back(cohort.key.name);
+  names = distinct(names);
+  report.agreement = agreements(cohorts, report.groups);
+  report.frontiers = frontiers(report.groups, names);
+  report.from_single = differences(cohorts, seed, [](const Key& from, const Key& to) {
+    return from.protocol == "single" && from.name == to.name;
+  });
+  compare_models(cohorts, names, compared, report);
+
+  const std::vector<Cohort> chains = cohorts_of(report, true);
+  for (const auto& cohort : chains) {
+    const Runs isolated = runs_where(chains, [&](const Cohort& other) {
+      return other.key.name == cohort.key.name && other.key.setting == "verify off, isolated";
+    });
+    report.chains.push_back(summarize_chains(cohort.key, cohort.runs, isolated, seed));
+  }
+  note_what_is_unlike(report);
+  return report;
+}
+
+}  // namespace handoff::analysis

@@ -1,0 +1,214 @@
+#include "campaign/matrix.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "bench/protocols.hpp"
+#include "bench/sitting.hpp"
+#include "config/config.hpp"
+#include "config/user_files.hpp"
+#include "record/codec.hpp"
+#include "record/result.hpp"
+#include "sys/error.hpp"
+#include "sys/hash.hpp"
+#include "sys/json.hpp"
+#include "sys/scratch.hpp"
+
+namespace handoff::campaign {
+namespace {
+
+constexpr std::string_view with_notice = "+notice";
+constexpr std::size_t key_digits = 8;
+constexpr std::uintmax_t largest_script = 1U << 20U;
+
+std::string keyed(const std::string& name, const std::string& identity) {
+  return sys::file_safe(name) + "@" + sys::short_hash(identity).substr(0, key_digits);
+}
+
+/// Its endpoint may move. Its command, the scripts that the command names, and its model may not.
+std::string identity_of(const AgentChoice& choice) {
+  const AgentPreset preset = choice.name.empty()
+                                 ? AgentPreset{.command = choice.command}
+                                 : config::find_preset(choice.name).value_or(AgentPreset{});
+  Strings parts{choice.name, choice.model, preset.command};
+  for (const auto& [name, value] : preset.env) append(parts, Strings{name, value});
+  for (const auto& word : shell_words(preset.command)) {
+    if (word.starts_with('/') && sys::is_file(word) && fs::file_size(word) <= largest_script)
+      parts.push_back(sys::read_file(word));
+  }
+  return shell_join(parts);
+}
+
+std::string name_of(const ChainSetup& chain) {
+  if (chain.isolated) return "isolated";
+  return "verify-" + chain.verify +
+         (chain.repairs == 1 ? "" : fmt::format("-repairs-{}", chain.repairs)) +
+         (chain.false_alarms == 0 ? "" : fmt::format("-false-alarms-{}", chain.false_alarms));
+}
+
+std::string protocol_of(const std::string& setting) {
+  return setting == "async-private" + std::string(with_notice) ? "async-private" : setting;
+}
+
+Path beside(const Path& folder, const char* ending) { return folder.string() + ending; }
+
+}  // namespace
+
+Matrix::Matrix(config::Campaign campaign, const judge::Options& options, const Path& only)
+    : campaign_(std::move(campaign)), options_(options) {
+  git::require_git();
+  Strings names;
+  for (const auto& contender : campaign_.contenders) {
+    if (has(names, contender.name)) throw UsageError("two agents are named " + contender.name);
+    names.push_back(contender.name);
+  }
+  names.clear();
+  for (const auto& file : campaign_.tasks) {
+    const auto task = load_task(file, names);
+    if (only.empty() || only.string().starts_with(sys::file_safe(task->name) + "@"))
+      add_cells(task);
+  }
+  if (!only.empty()) std::erase_if(cells_, [&](const Cell& cell) { return cell.place != only; });
+  std::ranges::stable_sort(cells_, {}, &Cell::repeat);
+}
+
+std::shared_ptr<const Task> Matrix::load_task(const Path& file, Strings& names) const {
+  Config config = config::load(file);
+  if (!config.task) throw UsageError(file.string() + " has no [task]");
+  const std::string name = config.task->name;
+  if (has(names, name))
+    throw UsageError("two tasks are named " + name,
+                     "Give " + file.string() + " another `name` under [task].");
+  names.push_back(name);
+  config.budget = campaign_.budget_of(config.budget);
+  for (const auto& [model, price] : campaign_.prices) config.prices[model] = price;
+  append(config.tests.expose, campaign_.expose);
+  return std::make_shared<const Task>(Task{file, std::move(config), name});
+}
+
+std::string Matrix::folder_of(const Task& task) const {
+  const TaskSettings settings = task.config.task.value_or(TaskSettings{});
+  judge::verify_patches(settings);
+  const sys::ScratchFolder scratch;
+  const judge::TaskSource source =
+      judge::fetch_task(settings, scratch.path() / "store", task.config.requests);
+  const bench::Prompts prompts({config::user_folder() / "prompts", campaign_.prompts});
+  return keyed(task.name, bench::fingerprint(task.config, source, prompts) +
+                              record::encode(RunStarted{.budget = task.config.budget}, 0) +
+                              (options_.sandbox ? "" : "bare"));
+}
+
+void Matrix::add_cells(const std::shared_ptr<const Task>& task) {
+  const bool is_chain = !task->config.requests.empty();
+  if (!is_chain && campaign_.protocols.empty()) {
+    throw UsageError(
+        campaign_.file.string() + " has no protocols for the task " + task->name,
+        "For example: protocols = [\"" + join(bench::protocol_names(), "\", \"") + "\"]");
+  }
+  const Path task_folder = folder_of(*task);
+  for (const auto& contender : campaign_.contenders) {
+    const Path folder = task_folder / keyed(contender.name, identity_of(contender.agent) +
+                                                                identity_of(contender.manager) +
+                                                                identity_of(contender.reviewer));
+    for (std::size_t index = 0;
+         index < (is_chain ? campaign_.chain_settings.size() : campaign_.protocols.size());
+         ++index) {
+      Cell cell{task, contender};
+      if (is_chain) cell.chain = campaign_.chain_settings[index];
+      cell.setting = cell.chain ? name_of(*cell.chain) : campaign_.protocols[index];
+      check(cell);
+      for (; cell.repeat <= campaign_.repeats; ++cell.repeat) {
+        cell.place = folder / cell.setting / std::to_string(cell.repeat);
+        cells_.push_back(cell);
+      }
+    }
+  }
+}
+
+void Matrix::check(const Cell& cell) const {
+  try {
+    bench::RunRequest request = request_for(cell);
+    // An overall cap, too, needs prices and the gateway.
+    if (campaign_.cost && !cell.contender.agent.model.empty())
+      request.config.budget.cost = campaign_.cost;
+    if (cell.chain) {
+      bench::check_chain({request, *cell.chain});
+    } else {
+      bench::check_run(request);
+    }
+  } catch (const UsageError& error) {
+    throw UsageError(cell.task->name + " with " + cell.contender.name + ": " + error.what(),
+                     error.remedy());
+  }
+}
+
+agents::Ledger Matrix::ledger() const {
+  return {campaign_.out / "spent.json", campaign_.tokens, campaign_.cost};
+}
+
+bench::RunRequest Matrix::request_for(const Cell& cell) const {
+  bench::RunRequest request{
+      .config = cell.task->config,
+      .task_folder = cell.task->file.parent_path(),
+      .protocol = protocol_of(cell.setting),
+      .agent = cell.contender.agent,
+      .manager = cell.chain ? cell.contender.reviewer : cell.contender.manager,
+      .out = runs() / cell.place,
+      .resume = true,
+      .notice = protocol_of(cell.setting) != cell.setting,
+      .prompts = campaign_.prompts,
+      .options = options_};
+  request.options.jobs = 1;
+  request.access.retries = campaign_.retries.value_or(request.access.retries);
+  request.access.ledger = ledger();
+  request.access.slots_for = [this](const std::string& base_url) -> agents::Slots {
+    const std::string name = config::endpoint_name(base_url);
+    if (!campaign_.concurrency.contains(name)) return {};
+    return {campaign_.out / "slots" / sys::short_hash(name), campaign_.concurrency.at(name)};
+  };
+  request.hidden = {campaign_.out};
+  return request;
+}
+
+CellState Matrix::state_of(const Cell& cell) const {
+  const record::RunFolder folder{runs() / cell.place};
+  CellState state;
+  try {
+    if (sys::is_file(folder.journal()) && fs::file_size(folder.journal()) > 0) {
+      const Json result = record::read_result(folder);
+      if (text_of(result, "status") == "valid") return {CellStatus::valid};
+      state = {CellStatus::invalid, text_of(result, "reason"),
+               record::read_history(folder.journal()).ending.has_value()};
+    }
+  } catch (const UsageError& error) {
+    return {CellStatus::invalid,
+            std::string(error.what()) + "\nDelete the run's folder to have it run again.", true};
+  }
+  if (auto reason = sys::read_untrusted(beside(folder.root, ".error")))
+    state = {CellStatus::invalid, *reason, true};
+  return state;
+}
+
+void Matrix::run(const Cell& cell) const {
+  const Path folder = runs() / cell.place;
+  const auto lock = sys::FileLock::wait_for(beside(folder, ".lock"));
+  if (state_of(cell).status == CellStatus::valid || ledger().is_spent()) return;
+  fs::remove(beside(folder, ".error"));
+  try {
+    // A task may name a branch, and that may have moved since the matrix was laid out.
+    if (folder_of(*cell.task) != cell.place.begin()->string())
+      throw UsageError("the task changed while the campaign ran", "Run the campaign again.");
+    if (!cell.chain) {
+      bench::run_task(request_for(cell));
+      return;
+    }
+    ChainSetup chain = *cell.chain;
+    chain.seed = cell.repeat - 1;
+    bench::run_chain({request_for(cell), chain});
+  } catch (const Error& error) {
+    sys::write_file(beside(folder, ".error"), trim(error.what() + ("\n" + error.remedy())));
+  }
+}
+
+}  // namespace handoff::campaign

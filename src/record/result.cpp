@@ -1,0 +1,39 @@
+#include "record/result.hpp"
+
+#include "record/journal.hpp"
+#include "record/json_parts.hpp"
+#include "sys/error.hpp"
+
+namespace handoff::record {
+namespace {
+
+Json score_journal(const RunFolder& folder) {
+  const auto bytes = fs::file_size(folder.journal());
+  const History history = read_history(folder.journal());
+  if (!history.setup) throw UsageError(folder.journal().string() + " records no start");
+  Json fields =
+      history.setup->chain ? chain_fields(score_chain(history)) : run_fields(score_run(history));
+  fields.update({{"fingerprint", or_null(history.setup->fingerprint)},
+                 {"turns", array_of(history.artifacts, turn_fields)},
+                 {"path", folder.root.string()},
+                 {"journal_bytes", bytes}});
+  return fields;
+}
+
+}  // namespace
+
+void write_result(const RunFolder& folder) {
+  sys::write_file(folder.result(), document(score_journal(folder)));
+}
+
+Json read_result(const RunFolder& folder) {
+  Json stored = parse_object(sys::read_untrusted(folder.result()).value_or(""));
+  const bool has_journal = sys::is_file(folder.journal());
+  if (member(stored, "format") == 1 &&
+      (!has_journal || member(stored, "journal_bytes") == fs::file_size(folder.journal())))
+    return stored;
+  if (!has_journal) throw UsageError("it has no journal, and its result.json cannot be read");
+  return score_journal(folder);
+}
+
+}  // namespace handoff::record
