@@ -4,13 +4,16 @@
 
 const RUNS_AT_ONCE = 50;
 
-/** @type {(run: Run, choice: Choice) => boolean} */
+/**
+ * A place in the scatter plot stands for all its runs, since its circles hide each other.
+ * @type {(run: Run, choice: Choice) => boolean}
+ */
 function isChosen(run, { name, setting, x, y }) {
   const inBin = (/** @type {number?} */ rate, /** @type {number | undefined} */ bin) =>
     bin === undefined || (rate !== null && binned(rate) === bin);
   return (
     (name ?? run.name) === run.name &&
-    (setting ?? run.setting) === run.setting &&
+    (x !== undefined || (setting ?? run.setting) === run.setting) &&
     inBin(run.test_pass_rate, x) &&
     inBin(run.adpr, y)
   );

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "author/imports.hpp"
+#include "core/paths.hpp"
 #include "syntax/symbols.hpp"
 
 namespace handoff::author {
@@ -26,7 +27,20 @@ Strings definitions_in(const SourceFile& file) {
         !symbol.name.starts_with("__") && !has(types, symbol.name.substr(0, symbol.name.find('.'))))
       names.push_back(replace_all(symbol.name, "::", "."));
   }
+  // CommonJS exports by assignment, which defines no symbol.
+  for (const auto& function : file.outline.functions) {
+    if (file.language == syntax::Language::javascript)
+      names.push_back(
+          replace_all(replace_all(function.name, "module.exports.", ""), "exports.", ""));
+  }
   return distinct(names);
+}
+
+/// Whoever imports it gives it a name of their own.
+bool has_default_export(const SourceFile& file) {
+  return file.language == syntax::Language::javascript &&
+         (contains(file.text, "export default ") ||
+          (contains(file.text, "module.exports = ") && !contains(file.text, "module.exports = {")));
 }
 
 bool is_used(const std::string& name, const syntax::References& references) {
@@ -52,6 +66,10 @@ class Finder {
     Imports imports(*codebase_);
     for (const auto& [file, consumers] : owners_) {
       const syntax::References& references = imports.references_of(*file);
+      for (const auto* imported : imports.imported_by(*file)) {
+        if (has_default_export(*imported))
+          add(file, imported, without_ending(file_name_of(imported->path())), 0);
+      }
       for (const auto* visible : imports.visible_from(*file)) {
         if (!definitions_.contains(visible)) continue;
         for (const auto& name : definitions_.at(visible)) {

@@ -125,16 +125,21 @@ SourceFiles Imports::resolve(const SourceFile& from, const std::string& import) 
   return found;
 }
 
+SourceFiles Imports::imported_by(const SourceFile& file) {
+  SourceFiles all;
+  for (const auto& import : references_of(file).imports)
+    std::ranges::copy(resolve(file, import), std::back_inserter(all));
+  return all;
+}
+
 std::set<const SourceFile*> Imports::visible_from(const SourceFile& file) {
   std::set<const SourceFile*> visible;
   for (SourceFiles pending{&file}; !pending.empty();) {
     const SourceFile& from = *pending.back();
     pending.pop_back();
-    for (const auto& import : references_of(from).imports) {
-      for (const auto* found : resolve(from, import)) {
-        if (visible.insert(found).second && (stands_for_its_folder(*found) || is_header(*found)))
-          pending.push_back(found);
-      }
+    for (const auto* found : imported_by(from)) {
+      if (visible.insert(found).second && (stands_for_its_folder(*found) || is_header(*found)))
+        pending.push_back(found);
     }
   }
   const bool is_linked = file.language == Language::c || file.language == Language::cpp;

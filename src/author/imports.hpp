@@ -15,6 +15,7 @@ class Imports {
   explicit Imports(const Codebase& codebase);
 
   const syntax::References& references_of(const SourceFile& file);
+  SourceFiles imported_by(const SourceFile& file);
   /// The files whose definitions `file` can name: those that it imports, those that they pass on
   /// (as `__init__.py` or a header does), and those that its language shows without an import.
   std::set<const SourceFile*> visible_from(const SourceFile& file);

@@ -100,7 +100,7 @@ class Chain {
     return {.version = HANDOFF_VERSION,
             .task = task_.name,
             .protocol = chain_protocol,
-            .agent = worker_.label(),
+            .agent = run_.agent_label.empty() ? worker_.label() : run_.agent_label,
             .model = worker_.model(),
             .scripted = run_.scripted || worker_.is_scripted(),
             .fingerprint = std::move(task_fingerprint),

@@ -59,12 +59,15 @@ class Run {
  private:
   [[nodiscard]] RunStarted describe(std::string task_fingerprint) const {
     const bool managed = protocol_.has_manager;
+    const std::string label = request_.agent_label.empty() ? worker_.label() : request_.agent_label;
     return {HANDOFF_VERSION,
             task_.name,
             protocol_.name,
-            worker_.label(),
+            label,
             worker_.model(),
-            managed ? manager_.label() : "",
+            !managed                              ? ""
+            : manager_.label() == worker_.label() ? label
+                                                  : manager_.label(),
             managed ? manager_.model() : "",
             request_.scripted || (worker_.is_scripted() && manager_.is_scripted()),
             request_.notice,

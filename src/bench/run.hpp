@@ -15,7 +15,8 @@ struct RunRequest {
   Path task_folder;
   std::string protocol;
   AgentChoice agent;
-  AgentChoice manager;  ///< what is empty here is taken from `agent`
+  std::string agent_label;  ///< for the record, in place of its command
+  AgentChoice manager;      ///< what is empty here is taken from `agent`
   Path out;
   bool resume = false;
   bool notice = false;

@@ -153,6 +153,7 @@ bench::RunRequest Matrix::request_for(const Cell& cell) const {
       .task_folder = cell.task->file.parent_path(),
       .protocol = protocol_of(cell.setting),
       .agent = cell.contender.agent,
+      .agent_label = cell.contender.agent.command.empty() ? "" : cell.contender.table,
       .manager = cell.chain ? cell.contender.reviewer : cell.contender.manager,
       .out = runs() / cell.place,
       .resume = true,

@@ -20,6 +20,7 @@ bench::RunRequest scripted_run(const author::Demo& demo, const Path& task, const
           .task_folder = task,
           .protocol = name,
           .agent = {.command = "python3 " + shell_quote(demo.agent().string())},
+          .agent_label = "the demo's script",
           .out = demo.run(name),
           .scripted = true,
           .options = options};

@@ -78,7 +78,7 @@ void add_contenders(const std::string& name, const Table& table, const Path& fol
            Strings{prefix + "agent", prefix + "command", prefix + "model", prefix + "base_url"});
   table.allow(keys);
   Contender contender{name, read_choice(table, "", folder), read_choice(table, "manager_", folder),
-                      read_choice(table, "reviewer_", folder)};
+                      read_choice(table, "reviewer_", folder), name};
   if (contender.agent.name.empty() && contender.agent.command.empty()) contender.agent.name = name;
   if (table.has("model") && table.has("models"))
     table.fail("models", "there is a `model` too", "Keep one of them.");

@@ -17,6 +17,7 @@ struct Contender {
   AgentChoice agent;
   AgentChoice manager;  ///< for the protocols that have one
   AgentChoice reviewer;
+  std::string table;  ///< `name` without the model
 };
 
 /// What a campaign's file says. docs/campaigns.md describes it.

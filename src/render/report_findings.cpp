@@ -16,6 +16,10 @@ constexpr std::size_t most_sentences = 4;
 /// A bootstrap over fewer tasks gives intervals that are too narrow to rest a claim on.
 constexpr std::size_t fewest_tasks = 5;
 
+Ratio pooled(const Ratio& one, const Ratio& other) {
+  return {one.part + other.part, one.whole + other.whole};
+}
+
 std::string extent(const Report& report) {
   std::set<std::string> tasks;
   std::size_t invalid = 0;
@@ -39,8 +43,8 @@ std::string extent(const Report& report) {
 std::string certainty_of(const analysis::Estimate& gain) {
   if (gain.tasks < fewest_tasks || !gain.interval)
     return "With " + counted(gain.tasks, "task") + ", that may be chance.";
-  return gain.interval->low > 0 ? "The interval excludes no difference."
-                                : "The interval includes no difference at all.";
+  return gain.interval->low > 0 ? "The whole interval lies above zero."
+                                : "The interval includes zero, so that may be chance.";
 }
 
 Strings best_protocols(const Report& report) {
@@ -93,18 +97,20 @@ Strings frontiers(const Report& report) {
 
 Strings window(const Report& report) {
   Ratio inside;
+  Ratio last_merges;
   double expected = 0;
   for (const auto& group : report.groups) {
     if (group.last_merge_in_window.whole == 0) continue;
-    inside.part += group.window.part;
-    inside.whole += group.window.whole;
+    inside = pooled(inside, group.window);
+    last_merges = pooled(last_merges, group.last_merge_in_window);
     expected += group.window_by_schedule.value_or(0) * static_cast<double>(group.window.whole);
   }
   if (inside.whole == 0) return {};
-  return {
-      fmt::format("With several agents, {} of first closures fall in the hopping window. The "
-                  "schedule of checkpoints alone would give {}.",
-                  percent(inside.rate()), percent(expected / static_cast<double>(inside.whole)))};
+  return {fmt::format(
+      "With several agents, {} of first closures fall in the hopping window. Spread evenly over "
+      "the merges, {} would, and in {} of {} the last merge itself falls in it.",
+      percent(inside.rate()), percent(expected / static_cast<double>(inside.whole)),
+      last_merges.part, counted(last_merges.whole, "run"))};
 }
 
 Strings chains(const Report& report) {
@@ -126,8 +132,7 @@ Strings interference(const Report& report) {
   std::map<bool, Ratio> by_notice;
   for (const auto& group : report.groups) {
     if (group.key.protocol != "async-private") continue;
-    by_notice[group.key.notice].part += group.interference.part;
-    by_notice[group.key.notice].whole += group.interference.whole;
+    by_notice[group.key.notice] = pooled(by_notice[group.key.notice], group.interference);
   }
   const Ratio blind = by_notice[false];
   const Ratio informed = by_notice[true];

@@ -1,6 +1,7 @@
 #include "syntax/tree.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include "core/text.hpp"
 
@@ -44,6 +45,22 @@ const Grammar* grammar_of(std::string_view path) {
   return found == grammars.end() ? nullptr : &*found;
 }
 
+/// The grammar takes `class API Name {` for a function, so the macro is blanked out.
+std::string without_export_macros(std::string text) {
+  for (const std::string_view keyword : {"class ", "struct "}) {
+    for (auto at = text.find(keyword); at != std::string::npos; at = text.find(keyword, at + 1)) {
+      const std::size_t macro = at + keyword.size();
+      const std::size_t end =
+          text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_", macro);
+      if (end == std::string::npos || text[end] != ' ') continue;
+      const std::string next = text.substr(end + 1, 6);
+      if (std::isalpha(static_cast<unsigned char>(next[0])) != 0 && next != "final ")
+        text.replace(macro, end - macro, end - macro, ' ');
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 Language language_of(std::string_view path) {
@@ -85,7 +102,10 @@ Tree::Tree(std::string_view path, std::string_view source) : source_(source) {
   if (grammar == nullptr || source.size() > largest_source) return;
   const std::unique_ptr<TSParser, void (*)(TSParser*)> parser(ts_parser_new(), ts_parser_delete);
   ts_parser_set_language(parser.get(), grammar->load());
-  tree_.reset(ts_parser_parse_string(parser.get(), nullptr, source.data(),
+  const std::string text = grammar->language == Language::cpp
+                               ? without_export_macros(std::string(source))
+                               : std::string(source);
+  tree_.reset(ts_parser_parse_string(parser.get(), nullptr, text.data(),
                                      static_cast<uint32_t>(source.size())));
 }
 

@@ -8,7 +8,7 @@ from frameworks import pom
 
 JAVASCRIPT_TESTS = """
     const early = title();
-    test("title", () => { expect(early + footer()).toBe("BillThanks"); });
+    test("footer", () => { expect(early + footer()).toBe("BillThanks"); });
     test("price", () => { expect(price("tea")).toBe(350); });
     test("total", () => { expect(total(["tea", "tea"])).toBe(700); });
     """

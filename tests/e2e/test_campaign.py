@@ -182,5 +182,5 @@ def test_slurm_gives_the_local_scores_through_a_cancel_a_requeue_and_a_dead_subm
 
     assert counts(result) == [6 * repeats, 0, 0], result
     assert scores(lab, "plan-runs") == scores(lab, "local")
-    assert [each["adpr"] for each in scores(lab, "local")] == [0, 0, 0, 1, 1, 0]
+    assert [each["adpr"] for each in scores(lab, "local")] == [1, 1, 0, 0, 0, 0]
     assert all(text.count('"run_ended"') == 1 for text in journals(lab).values())

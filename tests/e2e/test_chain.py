@@ -269,7 +269,9 @@ def test_a_test_counts_where_it_has_moved_to_and_breaks_although_its_file_is_new
         "tests/test_0.py": None,
         "tests/test_moved.py": first["tests/test_0.py"],
     }
-    chain = Chain(lab, [first, second], {1: ["tests/test_0.py::test_g"]})
+    chain = Chain(
+        lab, [first | {"tests/test_1.py": "def test_1():\n    from m0 import g\n"}, second]
+    )
     result = chain.run(
         *chain.script("""
         Path("m0.py").write_text("g = 1; f = lambda: 9")

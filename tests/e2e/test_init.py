@@ -195,7 +195,9 @@ def test_each_language_is_stubbed_so_that_it_still_builds(lab, language):
         (repo.path / "node_modules").symlink_to(ROOT / "tests/tools/node_modules")
     if language == "java":
         lab.env["MAVEN_OPTS"] = f"-Dmaven.repo.local={lab.home}/.m2/repository"
-        assert lab.call("mvn", "-qB", "test", cwd=repo.path, env=os.environ | lab.env).code == 0
+        assert (
+            lab.call("mvn", "-q", "-B", "test", cwd=repo.path, env=os.environ | lab.env).code == 0
+        )
     result = lab.handoff("task", "new", "repo", "--out=task", "--format=json")
     assert result.code == 0, result
     assert result["notes"] == []
