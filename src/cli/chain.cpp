@@ -3,6 +3,8 @@
 #include "bench/own_chain.hpp"
 #include "cli/commands.hpp"
 #include "cli/run_flags.hpp"
+#include "config/config.hpp"
+#include "config/user_files.hpp"
 #include "judge/project.hpp"
 #include "record/run_folder.hpp"
 #include "render/live.hpp"
@@ -19,6 +21,7 @@ struct Arguments {
   std::optional<int> seed;
   std::optional<double> false_alarms;
   Strings accept;
+  bool dry_run = false;
 };
 
 bool names_a_list(const Path& path) {
@@ -55,6 +58,19 @@ bench::OwnChainResult run_with_live_view(const Arguments& arguments, const Commo
   return {bench::run_chain({run, setup_from(arguments, verify::off)}), run.out};
 }
 
+ExitCode show_requests(const Arguments& arguments, const Common& common) {
+  config::RequestList list;
+  if (names_a_list(arguments.task)) {
+    list = config::parse_request_list(config::read_text(arguments.task), arguments.task);
+  } else {
+    const Config config = config::load(config_file(arguments.task, common));
+    list = {config.task.value_or(TaskSettings{}).instruction, config.requests};
+  }
+  if (common.format == "html") throw UsageError("--dry-run prints text or JSON");
+  print(common, render::requests_page(list), render::requests_json(list));
+  return holds;
+}
+
 Action declare(Flags& flags) {
   const auto arguments = std::make_shared<Arguments>();
   ChainSetup& chain = arguments->chain;
@@ -72,8 +88,11 @@ Action declare(Flags& flags) {
              "List: the new branch; by default handoff/<the list's name>");
   flags.repeatable("--accept", arguments->accept, "ID|TEST",
                    "List: let this handoff's contract change, or these tests go");
+  flags.toggle("--dry-run", arguments->dry_run,
+               "Show the requests as they are read, and run nothing");
   arguments->shared.declare(flags, "reviewer");
   return [arguments](const Common& common) {
+    if (arguments->dry_run) return show_requests(*arguments, common);
     const auto [result, folder] = run_with_live_view(*arguments, common);
     const std::string json = sys::read_file(record::RunFolder{folder}.result());
     print(common, render::chain_page(result, folder), json);

@@ -76,6 +76,7 @@ def test_a_proven_project_exits_with_0(shop):
     assert "1 of 1 handoff proven" in result.out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "loading",
     [
@@ -98,6 +99,7 @@ def test_a_test_that_merely_cannot_load_proves_nothing(lab, loading):
     assert audit(repo, "--budget=5")[1]["title"]["verdict"] == "blind-to-producer"
 
 
+@pytest.mark.slow
 def test_a_decorator_is_spared_and_its_wrapper_is_stubbed(lab):
     wrapper = "def wrapper(*args):\n    return function(*args).upper()\n"
     prices = f"def loud(function):\n{indent(wrapper, '    ')}    return wrapper\n"
@@ -114,6 +116,7 @@ def test_a_decorator_is_spared_and_its_wrapper_is_stubbed(lab):
     assert audit(repo)[1]["title"]["verdict"] == "proven"
 
 
+@pytest.mark.slow
 def test_a_test_that_comes_and_goes_is_flaky(lab):
     test = f"""
         import pathlib, bill
@@ -128,6 +131,7 @@ def test_a_test_that_comes_and_goes_is_flaky(lab):
     assert audit(repo, "--sandbox=off")[1]["coin"]["verdict"] == "flaky"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("changes", "expected"),
     [

@@ -79,6 +79,7 @@ def test_invalid_runs_are_counted_and_taken_up_again(lab, endpoint):
     assert counts(campaign(lab)) == [1, 0, 0]
 
 
+@pytest.mark.slow
 def test_the_overall_budget_stops_runs_without_scoring_them(lab, endpoint):
     lab.task()
     text = 'protocols = "single"\nrepeats = 3\njobs = 1\n' + with_model(endpoint)

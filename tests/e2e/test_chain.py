@@ -90,6 +90,7 @@ SLIPPING = """
 """
 
 
+@pytest.mark.slow
 def test_slips_compound_with_no_verifier_and_are_repaired_when_tests_are_named(lab):
     dice = random.Random(10)
     assert [k for k in range(1, 6) if dice.random() < 0.45] == [2, 4]
@@ -153,6 +154,7 @@ def test_regressions_healing_own_tests_and_a_reviewer(lab):
     assert "+    return 2" in chain.prompt("reviewer-r2-1")
 
 
+@pytest.mark.slow
 def test_false_alarms_are_seeded_and_their_cost_is_counted(lab, endpoint):
     chain = counting(lab, 2)
     edit = [Say(call=("edit", {"path": f"m{n}.py", "new": step(n)[f"m{n}.py"]})) for n in (1, 2)]
@@ -180,6 +182,7 @@ def expected_alarms(seed):
     return [int(sha256(f"{seed} r{n} 1".encode()).digest()[0] < 128) for n in (1, 2)]
 
 
+@pytest.mark.slow
 def test_a_test_that_a_reference_no_longer_passes_is_retired(lab):
     first = step(1, builds_on_the_last=False)
     second = step(2, builds_on_the_last=False) | {"m0.py": "def f():\n    return 9\n"}
@@ -230,6 +233,7 @@ def test_a_chain_killed_at_step_12_resumes_there(lab):
     assert len(chain.events("step_judged")) == 14
 
 
+@pytest.mark.slow
 def test_history_becomes_a_chain(lab):
     repo = lab.repo(BASE)
     repo.commit({"m0.py": BASE["m0.py"] + "g = f\n"}, "Alias f")

@@ -60,6 +60,7 @@ def test_it_writes_proven_handoffs_and_lists_the_unguarded(lab):
     assert repo.check().outcomes == {"prices-to-bill": "failed"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_it_only_adds_to_a_file_that_exists(lab, encoding):
     mine = '# Mine.\r\n[units.Bill]\r\npaths = "bill.py"  # é\r\n[units.Prices]\r\npaths = "./prices.py"'
@@ -71,6 +72,7 @@ def test_it_only_adds_to_a_file_that_exists(lab, encoding):
     assert "In no unit: tax.py" in result["notes"]
 
 
+@pytest.mark.slow
 def test_a_file_that_cannot_be_extended_is_left_alone(lab):
     mine = 'handoffs = []\n[units]\nbill.paths = "bill.py"\nprices.paths = "prices.py"\n'
     repo = lab.repo(BARE_SHOP | {"handoff.toml": mine})
@@ -105,6 +107,7 @@ def test_codeowners_give_the_units_and_calls_give_what_imports_hide(lab):
     assert not (repo.path / "handoff.toml").exists()
 
 
+@pytest.mark.slow
 def test_a_test_that_passes_only_in_company_is_not_picked(lab):
     test = """
         import bill
@@ -137,6 +140,7 @@ def test_with_no_passing_test_nothing_is_written(lab):
     assert not (repo.path / "handoff.toml").exists()
 
 
+@pytest.mark.slow
 def test_a_repository_becomes_a_task(lab):
     prices = 'def load():\n    return {"tea": 350}\n\n\nTABLE = load()\n\n\ndef price(name):  # noqa\n    """In cents."""\n    # a hint\n    return TABLE[name]\n'
     timed = "import pytest, time, bill\n\n@pytest.mark.parametrize('now', [time.time()])\ndef test_now(now):\n    assert bill.title()\n\ndef test_red():\n    assert 0\n"
@@ -158,6 +162,7 @@ def test_a_repository_becomes_a_task(lab):
     assert lab.handoff("task", "new", "repo", "--out", "my task").code == 2
 
 
+@pytest.mark.slow
 def test_a_commit_becomes_a_task(lab):
     repo = lab.repo(BARE_SHOP)
     change = {

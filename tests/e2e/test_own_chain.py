@@ -29,6 +29,10 @@ def test_accepted_steps_are_committed_and_the_checkout_is_untouched(lab, shop):
     (lab.home / "login").write_text("ann\n")
     shop.write({"bill.py": "not committed"})
     listed(lab, "cat ~/login >who", 'echo "$MINE" >>who')
+    assert chain(shop, "--dry-run")["steps"][0] == {
+        "id": "1",
+        "instruction": "Run: cat ~/login >who",
+    }
     result = chain(shop, env={"MINE": "$(variable)"})
     assert (result.code, result["branch"], result["strict_pass"]) == (0, "handoff/todo", True)
     assert subjects(shop) == ["Run: cat ~/login >who", 'Run: echo "$MINE" >>who']
@@ -41,6 +45,7 @@ def test_accepted_steps_are_committed_and_the_checkout_is_untouched(lab, shop):
     assert chain(shop, "--branch=handoff/todo").code == 2
 
 
+@pytest.mark.slow
 def test_it_stops_at_a_request_that_still_fails_and_resumes_there(lab, shop):
     listed(lab, "touch a", BREAK, "touch c")
     result = chain(shop)
@@ -64,6 +69,7 @@ def test_it_stops_at_a_request_that_still_fails_and_resumes_there(lab, shop):
     assert subjects(shop) == ["Run: touch a", "By hand", "Run: cp mine b", "Run: touch c"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "reason"),
     [
@@ -89,6 +95,7 @@ def test_a_green_suite_is_not_enough(lab, command, reason):
     assert shop.git("branch", "--list", "handoff/*") == ""
 
 
+@pytest.mark.slow
 def test_what_failed_before_counts_only_once_it_has_passed(lab):
     tests = "import early\n\ndef test_a():\n    open('a')\n\ndef test_b():\n    open('b')\n"
     repo = lab.shop({"tests/test_a.py": tests})
