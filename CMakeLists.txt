@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(handoff VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HANDOFF_TESTS "Build the unit tests" OFF)
+option(HANDOFF_BATCHES "Compile several files at once: quicker from nothing, slower after an edit" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -41,18 +42,21 @@ add_custom_command(
   VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/src/cli/[^/]*$")
+list(FILTER sources EXCLUDE REGEX "/src/cli/main.cpp$")
 add_library(handoff_lib STATIC ${sources} embedded_assets.cpp)
 target_include_directories(handoff_lib PUBLIC src)
 target_compile_definitions(handoff_lib PUBLIC HANDOFF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(handoff_lib
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE OpenSSL::Crypto pugixml::pugixml CURL::libcurl PkgConfig::HTTPLIB PkgConfig::TOML
-          tree_sitter)
+          CLI11::CLI11 tree_sitter)
+if(HANDOFF_BATCHES)
+  include(cmake/batches.cmake)
+  compile_in_batches(handoff_lib ${sources})
+endif()
 
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
-add_executable(handoff ${cli_sources})
-target_link_libraries(handoff PRIVATE handoff_lib CLI11::CLI11)
+add_executable(handoff src/cli/main.cpp)
+target_link_libraries(handoff PRIVATE handoff_lib)
 install(TARGETS handoff)
 
 if(HANDOFF_TESTS)

@@ -20,9 +20,14 @@ def within(path: str, folder: str) -> bool:
     return folder in (".", path) or path.startswith(folder + "/")
 
 
-def selects(selector: str, test_id: str) -> bool:
-    """May say yes too often: Handoff applies the exact rule to the results."""
-    return test_id == selector or (test_id.startswith(selector) and test_id[len(selector)] in ":/[")
+def beginnings(text: str, boundaries: str) -> list[str]:
+    """The text, and each part of it that ends before a boundary."""
+    return [text, *(text[:at] for at, letter in enumerate(text) if letter in boundaries)]
+
+
+def folders_of(path: str) -> list[str]:
+    """Each `folder` that the path is `within`."""
+    return [".", *beginnings(path, "/")]
 
 
 class Session:
@@ -30,9 +35,10 @@ class Session:
         with open(plan_path, encoding="utf-8") as file:
             plan = json.load(file)
         self.root: str = os.path.realpath(plan["root"])
-        self.selectors: list[str] = plan["selectors"]
+        self.selectors: set[str] = set(plan["selectors"])
         self.locations = {selector.split("::")[0] for selector in self.selectors}
-        self.broken: list[str] = plan["broken"]
+        self._on_the_way = {folder for each in self.locations for folder in folders_of(each)}
+        self.broken: set[str] = set(plan["broken"])
         self._done = set(plan["done"])
         self._checkouts: list[str] = plan["checkouts"]
         self._projects: list[str] = plan["projects"]
@@ -44,6 +50,8 @@ class Session:
         self._in_test = False
         sys.__dict__["handoff_stub"] = self._fail_once_loaded
         self._tracer = Tracer(self.root, plan["trace"]) if plan["trace"] else None
+        self._sources = _sources_of_code()
+        self._seen: set[tuple[str, str | None]] = set()
         if self._tracer:
             self._tracer.follow("alive", "")
 
@@ -89,20 +97,22 @@ class Session:
         return os.path.relpath(os.path.join(self.root, str(path)), self.root)
 
     def is_broken(self, location: str) -> bool:
-        return any(within(location, broken) for broken in self.broken)
+        return not self.broken.isdisjoint(folders_of(location))
 
     def reaches(self, location: str) -> bool:
         """Whether a file or folder may hold a test that is still to run."""
         return not self.is_broken(location) and (
             not self.locations
-            or any(within(location, each) or within(each, location) for each in self.locations)
+            or location in self._on_the_way
+            or not self.locations.isdisjoint(folders_of(location))
         )
 
     def wants(self, test_id: str) -> bool:
+        """May say yes too often: Handoff applies the exact rule to the results."""
         return (
             test_id not in self._done
             and not self.is_broken(test_id.split("::")[0])
-            and (not self.selectors or any(selects(each, test_id) for each in self.selectors))
+            and (not self.selectors or not self.selectors.isdisjoint(beginnings(test_id, ":/[")))
         )
 
     def check_imports(self) -> None:
@@ -114,7 +124,12 @@ class Session:
         tops = {entry: None for folder in self._source_folders() for entry in os.listdir(folder)}
         files = {name: _file_of(module) for name, module in list(sys.modules.items())}
         loaded = set(files.values())
-        for name, file in files.items():
+        new = {name: file for name, file in files.items() if (name, file) not in self._seen}
+        self._seen.update(new.items())
+        usual = tuple(each + "/" for each in (*self._sources, os.path.dirname(os.__file__)))
+        others = [file for file in new.values() if file and not file.startswith(usual)]
+        self.emit("loaded", paths=[*self._sources, *others])
+        for name, file in new.items():
             known = name.split(".")[0] in tops or name + ".py" in tops
             if not file or name.startswith("__") or not (known or self._checkouts):
                 continue
@@ -160,6 +175,18 @@ class Session:
                 if os.path.isfile(file):
                     return self.relative(folder), file
         return "", ""
+
+
+def _sources_of_code() -> list[str]:
+    """The interpreter, which stands for its standard library, and where it finds packages."""
+    standard = os.path.dirname(os.__file__)
+    found = [sys.executable, *(f"{sys.prefix}/{name}" for name in ("pyvenv.cfg", "conda-meta"))]
+    found += [os.path.abspath(each) for each in sys.path if each != standard]
+    site = sys.modules.get("site")
+    # These are on the path only once they exist.
+    if site and site.ENABLE_USER_SITE:
+        found.append(site.getusersitepackages())
+    return [*found, *(site.getsitepackages() if site else [])]
 
 
 def _file_of(module: object) -> str | None:

@@ -9,7 +9,7 @@ import os
 from typing import Any, Generator
 
 import pytest
-from handoff_events import Session, within
+from handoff_events import Session, folders_of
 
 
 def pytest_addoption(pluginmanager: Any) -> None:
@@ -100,9 +100,7 @@ class Reporter:
         locations = self.session.locations
         for location in locations:
             # pytest collects a file of any name if asked for it, but not through its folder.
-            if location.endswith(".py") and any(
-                within(location, other) for other in locations - {location}
-            ):
+            if location.endswith(".py") and len(locations.intersection(folders_of(location))) > 1:
                 config.addinivalue_line("python_files", location)
         arguments = [self.collectable(path) for path in self.loadable(list(config.args))]
         config.args = list(dict.fromkeys(arguments))

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/run_result.hpp"
-#include "judge/trial.hpp"
+#include "judge/dependencies.hpp"
 #include "sys/hash.hpp"
 #include "sys/signals.hpp"
 

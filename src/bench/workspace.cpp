@@ -80,6 +80,7 @@ void Workspace::collect(Artifact& artifact, const Strings& scope, const Strings&
     (tracked.contains(path) || any_covers(scope, path) ? work : scratch).push_back(path);
   }
 
+  git::update_tracked(store_, context);
   artifact.start = footing_.start;
   artifact.commit = store_.commit(git::capture(store_, context, work), {footing_.start},
                                   "Work of " + artifact.turn.name);

@@ -23,6 +23,7 @@ Command report_command();
 Command task_command();
 Command import_command();
 Command demo_command();
+Command cache_command();
 Command doctor_command();
 
 /// That of --config, else that of the task that is named, else none.

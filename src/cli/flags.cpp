@@ -88,7 +88,7 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
     flags.choice("--sandbox", common.sandbox, {"auto", "off"},
                  "Whether to confine tests and agents");
     flags.count("--jobs,-j", common.jobs, 1, "How many trees to judge at once");
-    flags.toggle("--no-cache", common.no_cache, "Reuse no answer and no build");
+    flags.toggle("--no-cache", common.no_cache, "Reuse no answer, build or process");
   }
 
   if (argc > 1 && argv[1][0] != '-' && !has(names, argv[1])) {

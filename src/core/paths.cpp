@@ -7,6 +7,20 @@
 #include "core/text.hpp"
 
 namespace handoff {
+namespace {
+
+/// A quick test that most paths fail, for patterns that are tried on every file of a tree.
+bool has_the_plain_parts(std::string_view pattern, std::string_view path) {
+  while (!pattern.empty()) {
+    const std::size_t end = std::min(pattern.find_first_of("*?/[\\"), pattern.size());
+    if (!contains(path, pattern.substr(0, end))) return false;
+    if (end == pattern.size() || pattern[end] == '[' || pattern[end] == '\\') break;
+    pattern.remove_prefix(end + 1);
+  }
+  return true;
+}
+
+}  // namespace
 
 std::string normalize_path(std::string_view path) {
   const std::string slashed = replace_all(std::string(path), "\\", "/");
@@ -53,6 +67,7 @@ bool covers(std::string_view pattern, std::string_view path) {
   // Literally first: a folder may really be called "[id]".
   if (is_within(path, pattern)) return true;
   if (pattern.find_first_of("*?[") == std::string_view::npos) return false;
+  if (!has_the_plain_parts(pattern, path)) return false;
 
   const Strings parts = split(path, '/');
   std::vector<bool> reached(parts.size() + 1);  // whether the pattern so far matches n parts

@@ -33,6 +33,7 @@ struct CheckResult {
   double min_adpr = 1;
   std::string runner;
   std::string sandbox;
+  bool cached = false;  ///< an earlier command ran the last tree's tests
 
   [[nodiscard]] bool holds() const;
 };

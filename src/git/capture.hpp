@@ -9,10 +9,12 @@ namespace handoff::git {
 const Strings& debris_patterns();
 
 /// The files that `context.index` does not track and that nothing ignores. Repositories nested
-/// in the folder are left out.
-Strings untracked_files(const Store& store, const Context& context);
+/// in the folder are left out. It is quicker if `places` are known to hold them all.
+Strings untracked_files(const Store& store, const Context& context, const Strings& places = {});
 
-/// Brings the index up to date with its files, adds `new_files`, and returns the tree.
+/// Brings the index up to date with its files.
+void update_tracked(const Store& store, const Context& context);
+/// Adds `new_files` to the index, and returns its tree.
 std::string capture(const Store& store, Context context, const Strings& new_files);
 
 }  // namespace handoff::git

@@ -10,12 +10,12 @@ namespace {
 constexpr std::string_view pointer_start = "version https://git-lfs.github.com/spec/v1";
 
 /// Replaces submodules, then those inside them. Returns the files of the result.
-std::vector<Entry> fill_submodules(const Store& store, RealContent& content) {
+Listing fill_submodules(const Store& store, RealContent& content) {
   while (true) {
-    std::vector<Entry> files = store.list(content.tree);
+    Listing files = store.listing(content.tree);
     std::vector<Entry> changes;
     content.absent_submodules.clear();
-    for (const auto& entry : files) {
+    for (const auto& entry : *files) {
       if (entry.mode != submodule_mode) continue;
       if (store.find_commit(entry.id)) {
         graft(store, entry, entry.id, changes);
@@ -42,7 +42,7 @@ std::string pointed_to(const std::string& text) {
 void fill_lfs_files(const Store& store, const std::vector<Entry>& files,
                     const std::vector<Path>& git_folders, RealContent& content) {
   const bool uses_lfs = std::ranges::any_of(files, [&](const Entry& entry) {
-    return file_name_of(entry.path) == ".gitattributes" &&
+    return is_attributes_file(entry.path) &&
            contains(store.read(content.tree, entry.path).value_or(""), "filter=lfs");
   });
   if (!uses_lfs) return;
@@ -97,8 +97,8 @@ void graft(const Store& store, const Entry& submodule, const std::string& tree,
 RealContent with_real_content(const Store& store, const std::string& tree,
                               const std::vector<Path>& git_folders) {
   RealContent content{.tree = tree};
-  const std::vector<Entry> files = fill_submodules(store, content);
-  fill_lfs_files(store, files, git_folders, content);
+  const Listing files = fill_submodules(store, content);
+  fill_lfs_files(store, *files, git_folders, content);
   return content;
 }
 

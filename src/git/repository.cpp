@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
-#include <set>
+#include <future>
 
 #include "core/paths.hpp"
 #include "git/capture.hpp"
@@ -87,12 +87,18 @@ std::string Repository::rebased_branch() const {
          branch_named_in(layout_.git_folder / "rebase-apply/head-name");
 }
 
-Strings Repository::unversioned() const {
+Strings Repository::unversioned() const { return unversioned_ ? *unversioned_ : list_unversioned(); }
+
+Strings Repository::list_unversioned() const {
   Strings paths = split(store_.output({"ls-files", "-z", "--others", "--directory"}), '\0');
   for (auto& path : paths) {
     if (path.ends_with('/')) path.pop_back();
   }
   return paths;
+}
+
+std::string Repository::conversions() const {
+  return store_.try_run({"config", "--get-regexp", R"(^(core\.(autocrlf|eol|symlinks)$|filter\.))"}).out;
 }
 
 Strings Repository::merge_drivers() const {
@@ -117,6 +123,7 @@ void Repository::set_branch(const std::string& name, const std::string& commit,
 void Repository::reveal_hidden_edits(const Context& context) const {
   Strings hidden;
   for (const auto& record : split(store_.output({"ls-files", "-z", "-v"}, context), '\0')) {
+    if (record[0] == 'H') continue;
     const std::string path = record.substr(2);
     if (record[0] == 'h' || (std::tolower(record[0]) == 's' && sys::path_exists(root() / path))) {
       hidden.push_back(path);
@@ -129,7 +136,7 @@ void Repository::reveal_hidden_edits(const Context& context) const {
   }
 }
 
-std::string Repository::capture_working_tree(const Strings& left_out) const {
+std::string Repository::capture_working_tree(const std::function<Strings()>& left_out) const {
   const TemporaryIndex index(store_);
   const Context context{.index = index.path()};
   if (const Path theirs = layout_.git_folder / "index"; sys::is_file(theirs)) {
@@ -138,10 +145,20 @@ std::string Repository::capture_working_tree(const Strings& left_out) const {
     fs::copy_file(theirs, index.path());
     fs::last_write_time(index.path(), written);
   }
+  // In a large tree each of these takes long, and neither needs the other.
+  auto new_files = std::async(std::launch::async, [&] {
+    unversioned_ = list_unversioned();
+    const Strings unwanted = left_out();
+    Strings places = *unversioned_;
+    const auto is_unwanted = [&](const std::string& path) { return any_covers(unwanted, path); };
+    std::erase_if(places, is_unwanted);
+    Strings files = places.empty() ? Strings{} : untracked_files(store_, {}, places);
+    std::erase_if(files, is_unwanted);
+    return files;
+  });
   reveal_hidden_edits(context);
-  Strings new_files = untracked_files(store_, context);
-  std::erase_if(new_files, [&](const std::string& path) { return any_covers(left_out, path); });
-  const std::string tree = capture(store_, context, new_files);
+  update_tracked(store_, context);
+  const std::string tree = capture(store_, context, new_files.get());
   return sys::is_file(root() / ".gitmodules") ? with_edits_to_submodules(tree) : tree;
 }
 
@@ -150,7 +167,7 @@ std::string Repository::with_edits_to_submodules(const std::string& tree) const 
   for (const auto& entry : store_.list(tree)) {
     if (entry.mode != submodule_mode || !sys::path_exists(root() / entry.path / ".git")) continue;
     const std::string files =
-        Repository(root() / entry.path, store_.scratch()).capture_working_tree({});
+        Repository(root() / entry.path, store_.scratch()).capture_working_tree([] { return Strings{}; });
     if (files != store_.tree_of(entry.id)) graft(store_, entry, files, changes);
   }
   return store_.edit(tree, changes);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,9 +36,13 @@ class Repository {
   /// The branch that is being rebased here, or "".
   [[nodiscard]] std::string rebased_branch() const;
   /// Files and folders that git does not track, ignored or not. A folder stands for its content.
+  /// It is as of the last capture, if there was one.
   [[nodiscard]] Strings unversioned() const;
-  /// The working tree with its uncommitted and untracked files, less the untracked in `left_out`.
-  [[nodiscard]] std::string capture_working_tree(const Strings& left_out) const;
+  /// The working tree with its uncommitted and untracked files, less the untracked in the paths
+  /// that `left_out` gives. That may ask for `unversioned`.
+  [[nodiscard]] std::string capture_working_tree(const std::function<Strings()>& left_out) const;
+  /// The settings by which git changes a file as it checks it out.
+  [[nodiscard]] std::string conversions() const;
   /// The names and commands of those that are configured.
   [[nodiscard]] Strings merge_drivers() const;
 
@@ -52,12 +58,14 @@ class Repository {
   };
   static Layout locate(const Path& folder);
   [[nodiscard]] sys::Environment environment(const Path& scratch) const;
+  [[nodiscard]] Strings list_unversioned() const;
   void reveal_hidden_edits(const Context& context) const;
   [[nodiscard]] std::string with_edits_to_submodules(const std::string& tree) const;
 
   Layout layout_;
   Store store_;
   std::vector<Path> git_folders_;
+  mutable std::optional<Strings> unversioned_;
 };
 
 }  // namespace handoff::git

@@ -2,7 +2,10 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
+#include <deque>
+#include <mutex>
 
 #include "sys/error.hpp"
 #include "sys/scratch.hpp"
@@ -57,7 +60,45 @@ void lay_out(const Path& folder, const std::string& object_format, bool bare) {
                       "\n[user]\n\tname = agent\n\temail = agent@localhost\n");
 }
 
+bool is_object_id(std::string_view name) {
+  return (name.size() == 40 || name.size() == 64) &&
+         name.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
+Strings tree_question(const std::string& commit) {
+return {"rev-parse", "--verify", commit + "^{tree}"};
+}
+
+/// For `update-index --index-info`. Deletions go first, since a folder may take a file's place.
+std::string index_info(std::vector<Entry> changes) {
+  std::ranges::stable_partition(changes, &Entry::deleted);
+  std::string text;
+  for (const auto& change : changes)
+    text += change.mode + " " + change.id + "\t" + change.path + '\0';
+  return text;
+}
+
 }  // namespace
+
+/// What git has said of objects, which never change.
+struct Store::Memory {
+  std::mutex mutex;
+  std::map<Strings, std::string> lines;
+  std::deque<std::pair<std::string, Listing>> listings;  ///< the last few
+};
+
+Store::Store(sys::Environment env, Path scratch)
+    : env_(std::move(env)), scratch_(std::move(scratch)), memory_(std::make_shared<Memory>()) {}
+
+std::string Store::lasting_line(const Strings& args) const {
+  std::unique_lock lock(memory_->mutex);
+  if (const auto known = memory_->lines.find(args); known != memory_->lines.end())
+    return known->second;
+  lock.unlock();
+  std::string answer = line(args);
+  lock.lock();
+  return memory_->lines[args] = std::move(answer);
+}
 
 void lay_out_repository(const Path& git_folder, const std::string& head) {
   constexpr std::size_t sha1_digits = 40;
@@ -145,12 +186,12 @@ std::string Store::commit_of(const std::string& revision) const {
 }
 
 std::string Store::tree_of(const std::string& commit) const {
-  return line({"rev-parse", "--verify", commit + "^{tree}"});
+  return is_object_id(commit) ? lasting_line(tree_question(commit)) : line(tree_question(commit));
 }
 
-std::string Store::object_format() const { return line({"rev-parse", "--show-object-format"}); }
+std::string Store::object_format() const { return lasting_line({"rev-parse", "--show-object-format"}); }
 
-bool Store::is_shallow() const { return line({"rev-parse", "--is-shallow-repository"}) == "true"; }
+bool Store::is_shallow() const { return lasting_line({"rev-parse", "--is-shallow-repository"}) == "true"; }
 
 void Store::require_common_history(const std::string& one, const std::string& other) const {
   if (is_shallow() && !line({"rev-list", "--max-parents=0", one + "..." + other}).empty()) {
@@ -158,17 +199,36 @@ void Store::require_common_history(const std::string& one, const std::string& ot
   }
 }
 
-std::vector<Entry> Store::list(const std::string& tree) const {
-  std::vector<Entry> entries;
-  for (const auto& record : split(output({"ls-tree", "-r", "-z", "--full-tree", tree}), '\0')) {
-    const std::size_t tab = record.find('\t');  // "mode type id<tab>path"
-    const Strings fields = split(record.substr(0, tab), ' ');
-    entries.push_back({fields.at(0), fields.at(2), record.substr(tab + 1)});
+std::vector<Entry> Store::list(const std::string& tree) const { return *listing(tree); }
+
+Listing Store::listing(const std::string& tree) const {
+  constexpr std::size_t most_kept = 3;
+  std::unique_lock lock(memory_->mutex);
+  for (const auto& [id, known] : memory_->listings) {
+    if (id == tree) return known;
   }
+  lock.unlock();
+  const std::string text = output({"ls-tree", "-r", "-z", "--full-tree", tree});
+  const auto entries = std::make_shared<std::vector<Entry>>();
+  entries->reserve(static_cast<std::size_t>(std::ranges::count(text, '\0')));
+  for (std::size_t at = 0; at < text.size();) {  // "mode type id<tab>path"
+    const auto field = [&](char end) {
+      const std::size_t start = std::exchange(at, text.find(end, at) + 1);
+      return text.substr(start, at - start - 1);
+    };
+    std::string mode = field(' ');
+    field(' ');
+    entries->push_back({std::move(mode), field('\t'), field('\0')});
+  }
+  if (!std::ranges::is_sorted(*entries, {}, &Entry::path)) std::ranges::sort(*entries, {}, &Entry::path);
+  lock.lock();
+  if (is_object_id(tree)) memory_->listings.emplace_front(tree, entries);
+  if (memory_->listings.size() > most_kept) memory_->listings.pop_back();
   return entries;
 }
 
 std::vector<Entry> Store::changes(const std::string& from, const std::string& to) const {
+  if (from == to) return {};
   const Strings records =
       split(output({"diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to}),
             '\0');
@@ -227,16 +287,10 @@ std::vector<Entry> Store::write_all(std::vector<Entry> files, const Strings& con
 
 std::string Store::edit(const std::string& tree, const std::vector<Entry>& changes) const {
   if (changes.empty()) return tree;
-  Strings deletions;
-  Strings additions;
-  for (const auto& change : changes) {
-    (change.deleted() ? deletions : additions)
-        .push_back(change.mode + " " + change.id + "\t" + change.path);
-  }
   const TemporaryIndex index(*this);
   run({"read-tree", tree}, {.index = index.path()});
   run({"update-index", "-z", "--index-info"},
-      {.input = null_terminated(deletions) + null_terminated(additions), .index = index.path()});
+      {.input = index_info(changes), .index = index.path()});
   return line({"write-tree"}, {.index = index.path()});
 }
 
@@ -259,7 +313,10 @@ std::string Store::commit(const std::string& tree, const Strings& parents,
                           const std::string& message) const {
   Strings args{"commit-tree", "--no-gpg-sign", tree};
   for (const auto& parent : parents) args.insert(args.end(), {"-p", parent});
-  return line(args, {.input = message + "\n"});
+  std::string made = line(args, {.input = message + "\n"});
+  const std::scoped_lock lock(memory_->mutex);
+  if (is_object_id(tree)) memory_->lines[tree_question(made)] = tree;
+  return made;
 }
 
 Merge Store::merge(const std::string& ours, const std::string& theirs) const {
@@ -283,6 +340,19 @@ void Store::copy_objects(const Strings& commits, const Path& git_folder) const {
 void Store::check_out(const std::string& tree, const Path& folder, const Path& index) const {
   fs::create_directories(folder);
   run({"read-tree", "--reset", "-u", tree}, {.index = index, .work_tree = folder});
+}
+
+void Store::check_out(const std::vector<Entry>& changes, const Path& folder,
+                      const Path& index) const {
+  if (changes.empty()) return;
+  run({"update-index", "-z", "--index-info"},
+      {.input = index_info(changes), .index = index, .work_tree = folder});
+  Strings written;
+  for (const auto& change : changes) {
+    if (!change.deleted()) written.push_back(change.path);
+  }
+  run({"checkout-index", "--force", "--index", "-z", "--stdin"},
+      {.input = null_terminated(written), .index = index, .work_tree = folder});
 }
 
 TemporaryIndex::TemporaryIndex(const Store& store) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,6 +28,12 @@ struct Entry {
   [[nodiscard]] bool deleted() const { return mode == absent_mode; }
 };
 
+inline bool is_attributes_file(std::string_view path) {
+  return path == ".gitattributes" || path.ends_with("/.gitattributes");
+}
+
+using Listing = std::shared_ptr<const std::vector<Entry>>;
+
 Strings paths_of(const std::vector<Entry>& entries);
 
 struct Merge {
@@ -53,7 +60,7 @@ std::string require_git();
 class Store {
  public:
   /// `env` locates the repository; `scratch` takes temporary index files.
-  Store(sys::Environment env, Path scratch) : env_(std::move(env)), scratch_(std::move(scratch)) {}
+  Store(sys::Environment env, Path scratch);
 
   /// Opens or makes a bare repository of our own, which none of the user's settings affect.
   static Store own(const Path& folder, const std::string& object_format);
@@ -73,7 +80,10 @@ class Store {
   /// Throws if a shallow clone is cut off before the two meet. Git would go on, and be wrong.
   void require_common_history(const std::string& one, const std::string& other) const;
 
+  /// Sorted by path.
   [[nodiscard]] std::vector<Entry> list(const std::string& tree) const;
+  /// The same, without a copy.
+  [[nodiscard]] Listing listing(const std::string& tree) const;
   /// Each changed path as it is in `to`. A rename is a deletion and an addition.
   [[nodiscard]] std::vector<Entry> changes(const std::string& from, const std::string& to) const;
   [[nodiscard]] std::string patch(const std::string& from, const std::string& to) const;
@@ -101,11 +111,19 @@ class Store {
   /// Writes the files of `tree` into `folder`, over whatever `index` says is there.
   void check_out(const std::string& tree, const Path& folder, const Path& index) const;
 
+  /// Makes these changes to the files in `folder` and to their index. What they replace is gone.
+  void check_out(const std::vector<Entry>& changes, const Path& folder, const Path& index) const;
+
   [[nodiscard]] const Path& scratch() const { return scratch_; }
 
  private:
+  struct Memory;
+  /// `line`, for a question whose answer never changes.
+  [[nodiscard]] std::string lasting_line(const Strings& args) const;
+
   sys::Environment env_;
   Path scratch_;
+  std::shared_ptr<Memory> memory_;  ///< shared with its copies
 };
 
 /// An index file that lasts as long as this object.

@@ -4,7 +4,7 @@
 
 #include "core/paths.hpp"
 #include "git/capture.hpp"
-#include "judge/snapshot.hpp"
+#include "judge/cache_folder.hpp"
 #include "runners/python.hpp"
 #include "sys/hash.hpp"
 #include "sys/scratch.hpp"
@@ -20,6 +20,27 @@ bool is_virtualenv(const Path& folder) { return sys::is_file(folder / "pyvenv.cf
 bool is_installed(const Dependency& dependency) {
   return has(Strings{".venv", "node_modules"}, file_name_of(dependency.path)) ||
          is_virtualenv(dependency.source);
+}
+
+std::vector<Dependency> dependencies_among(const Strings& unversioned, const Path& root, const Strings& keep) {
+  // The last three are made by an install or a build, and are often ignored.
+  Strings patterns{"**/.venv",      "**/node_modules", "**/.env",
+                   "**/*.egg-info", "**/_version.py",  "Cargo.lock"};
+  append(patterns, keep);
+  std::vector<Dependency> found;
+  for (const auto& path : unversioned) {
+    if (any_covers(patterns, path) || is_virtualenv(root / path))
+      found.push_back({root / path, path});
+  }
+  // What lies inside an ignored folder is not listed by itself.
+  for (const auto& path : keep) {
+    const bool listed =
+        std::ranges::any_of(found, [&](const auto& each) { return is_within(path, each.path); });
+    if (!listed && any_covers(unversioned, path) && sys::path_exists(root / path)) {
+      found.push_back({root / path, path});
+    }
+  }
+  return found;
 }
 
 /// /tmp is private, but what the user's settings name in it has to stay in sight.
@@ -81,8 +102,8 @@ sys::Sandbox host_sandbox(const Site& site, const sys::Environment& env) {
 /// A linked worktree is usually fresh, so it borrows what it lacks from the main one, at whose path
 /// the judged tree appears too: that is where an editable install points.
 std::vector<View> views_of(const git::Repository& repository, const git::Worktree& first,
-                           const Strings& keep) {
-  View own{repository.root(), find_dependencies(repository, keep)};
+                           const Strings& unversioned, const Strings& keep) {
+  View own{repository.root(), dependencies_among(unversioned, repository.root(), keep)};
   if (!first.has_files || first.path == repository.root()) return {own};
   const sys::ScratchFolder scratch;
   const git::Repository main(first.path, scratch.path());
@@ -115,33 +136,17 @@ void refuse_links_into_checkouts(const Site& site) {
 }  // namespace
 
 std::vector<Dependency> find_dependencies(const git::Repository& repository, const Strings& keep) {
-  // The last three are made by an install or a build, and are often ignored.
-  Strings patterns{"**/.venv",      "**/node_modules", "**/.env",
-                   "**/*.egg-info", "**/_version.py",  "Cargo.lock"};
-  append(patterns, keep);
-  const Strings unversioned = repository.unversioned();
-  std::vector<Dependency> found;
-  for (const auto& path : unversioned) {
-    if (any_covers(patterns, path) || is_virtualenv(repository.root() / path))
-      found.push_back({repository.root() / path, path});
-  }
-  // What lies inside an ignored folder is not listed by itself.
-  for (const auto& path : keep) {
-    const bool listed =
-        std::ranges::any_of(found, [&](const auto& each) { return is_within(path, each.path); });
-    if (!listed && any_covers(unversioned, path) && sys::path_exists(repository.root() / path)) {
-      found.push_back({repository.root() / path, path});
-    }
-  }
-  return found;
+return dependencies_among(repository.unversioned(), repository.root(), keep);
 }
 
 std::string working_tree(const git::Repository& repository, const Strings& keep) {
+  return repository.capture_working_tree([&] {
   Strings left_out;
   for (const auto& dependency : find_dependencies(repository, keep)) {
     if (is_installed(dependency)) left_out.push_back(dependency.path);
   }
-  return repository.capture_working_tree(left_out);
+  return left_out;
+  });
 }
 
 Site repository_site(const git::Repository& repository, const Config& config,
@@ -153,12 +158,13 @@ Site repository_site(const git::Repository& repository, const Config& config,
             .objects = repository.objects(),
             .head = repository.store().find_commit("HEAD").value_or(""),
             .tags = repository.store().output(
-                {"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"})};
+                {"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"}),
+.conversions = repository.conversions()};
   const std::vector<git::Worktree> worktrees = repository.worktrees();
   for (const auto& worktree : worktrees) {
     if (worktree.has_files) site.checkouts.push_back(worktree.path);
   }
-  site.views = views_of(repository, worktrees.at(0), site.settings.keep);
+  site.views = views_of(repository, worktrees.at(0), site.unversioned, site.settings.keep);
 
   std::erase_if(site.unversioned, [](const std::string& path) {
     return has(git::debris_patterns(), file_name_of(path) + "/");
@@ -189,7 +195,7 @@ Site repository_site(const git::Repository& repository, const Config& config,
 
   // Build output is reused only by the same commands, with the same variables, at the same path.
   Strings identity{repository.root(), site.settings.runner, site.settings.command,
-                   site.settings.build, std::string(to_string(site.sandbox.isolation))};
+                   site.settings.build, std::string(to_string(site.sandbox.isolation)), site.conversions};
   for (const auto& [name, value] : site.settings.env)
     identity.insert(identity.end(), {name, value});
   const Path pools = sys::cache_folder() / "snapshots";

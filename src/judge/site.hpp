@@ -9,6 +9,9 @@
 
 namespace handoff::judge {
 
+/// Where our own files appear inside a sandbox.
+inline constexpr const char* our_folder = "/tmp/.handoff";
+
 /// Something that the tests need and that git does not hold: `.venv`, `node_modules`, `.env`.
 struct Dependency {
   Path source;
@@ -38,6 +41,7 @@ struct Site {
   Path objects;                   ///< with the next two, lets tests call git in the tree
   std::string head;
   std::string tags;  ///< as in packed-refs
+  std::string conversions;  ///< the settings by which git changes a file as it writes it
 };
 
 /// The flags that say how tests are run.

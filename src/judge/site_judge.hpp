@@ -1,42 +1,53 @@
 #pragma once
 
+#include <deque>
 #include <future>
+#include <list>
 #include <map>
 #include <mutex>
 #include <optional>
 
+#include "judge/answer_cache.hpp"
 #include "judge/judge.hpp"
 #include "judge/site.hpp"
 #include "judge/trial.hpp"
 
 namespace handoff::judge {
 
-/// The real judge. It runs tests at a site, and never asks a question that it has already answered.
+/// The real judge. It runs tests at a site, unless it knows the answer.
 class SiteJudge final : public Judge {
  public:
   SiteJudge(Site site, const Options& options)
-      : site_(std::move(site)), remembers_(options.cache), notes_(site_.notes) {}
+      : site_(std::move(site)), reuses_(options.cache), cache_(site_), notes_(site_.notes) {}
 
   TestReport ask(const Question& question) override;
   /// Always runs the tests. Tracing slows them and may disturb them, so it gives no verdict.
-  Trial trace(const Question& question) { return try_once(question, true); }
+  Trial trace(const Question& question) { return try_once(question, Start::traced); }
   [[nodiscard]] int test_runs() const override;
   [[nodiscard]] Strings notes() const override;
   /// How often this selection has really been run, on any tree.
   [[nodiscard]] int runs_of(const Selection& selection) const;
+  /// Whether an answer about this tree came from an earlier command.
+  [[nodiscard]] bool has_recalled(const std::string& tree) const;
   [[nodiscard]] const Site& site() const { return site_; }
 
  private:
-  TestReport answer(const Question& question);
-  Trial try_once(const Question& question, bool traced);
+  TestReport recall_or_answer(const Question& question);
+  Trial answer(const Question& question);
+  Trial try_once(const Question& question, Start start);
+  void make_room(const std::string& key, std::size_t results);
 
   Site site_;
-  bool remembers_;
+  bool reuses_;
+  AnswerCache cache_;
 
   mutable std::mutex mutex_;
-  /// By tree and ordered selection: a test can pass in one company and fail in another.
-  std::map<std::pair<std::string, Strings>, std::shared_future<TestReport>> answers_;
+  std::map<std::string, std::shared_future<TestReport>> answers_;  ///< by the cache's key
+  std::deque<std::pair<std::string, std::size_t>> sizes_;          ///< of those, oldest first
+  std::size_t results_held_ = 0;
+  std::list<Bay> idle_bays_;
   std::optional<Question> control_;  ///< one for which the runner did start
+  std::set<std::string> recalled_;
   Strings notes_;
   std::map<Strings, int> trials_;
   int test_runs_ = 0;

@@ -2,9 +2,28 @@
 
 #include <algorithm>
 
+#include "core/paths.hpp"
 #include "sys/error.hpp"
 
 namespace handoff::judge {
+namespace {
+
+/// A sandbox that stays holds the folder itself, so only what is in it may go.
+void empty_folder(const Path& folder) {
+  fs::create_directories(folder);
+  sys::restore_access(folder);
+  for (const auto& entry : std::vector(fs::directory_iterator(folder), {}))
+    sys::remove_tree(entry.path());
+}
+
+void remove_with_empty_parents(const Path& folder, const std::string& path) {
+  sys::remove_tree(folder / path);
+  std::error_code not_empty;
+  for (std::string parent = parent_of(path); parent != "." && fs::remove(folder / parent, not_empty);)
+    parent = parent_of(parent);
+}
+
+}  // namespace
 
 Snapshot Snapshot::take(const Path& pool) {
   for (int number = 0;; ++number) {
@@ -14,36 +33,47 @@ Snapshot Snapshot::take(const Path& pool) {
   }
 }
 
-void Snapshot::show(const git::Store& store, const std::string& tree) {
-  if (fs::remove(folder_ / "sound")) {
-    try {
-      update(store, tree);
-      return;
-    } catch (const EnvironmentError&) {  // NOLINT(bugprone-empty-catch): a test spoiled the folder
-    }
+void Snapshot::show(const git::Store& store, const std::string& tree, const Strings& mount_points) {
+  const git::Listing wanted = store.listing(tree);
+  if (!inventory_) inventory_ = Inventory::load(folder_ / "inventory");
+  bool is_updated = false;
+  try {
+    is_updated = fs::remove(folder_ / "sound") && inventory_ && !wanted->empty() &&
+                 update(store, *wanted, mount_points);
+  } catch (const EnvironmentError&) {  // NOLINT(bugprone-empty-catch): a test spoiled the folder
+  } catch (const fs::filesystem_error&) {  // NOLINT(bugprone-empty-catch): likewise
   }
-  sys::recreate_folder(folder_);
-  update(store, tree);
+  if (!is_updated) {
+    sys::recreate_folder(folder_);
+    store.check_out(tree, files(), index());
+    inventory_.emplace().settle(files(), *wanted);
+  }
+  fs::create_directories(build());
+  empty_folder(io());
 }
 
-void Snapshot::update(const git::Store& store, const std::string& tree) {
-  const git::Context context{.index = index(), .work_tree = files()};
-  const auto listed = [&] { return split(store.output({"ls-files", "-z"}, context), '\0'); };
-  fs::create_directories(files());
-  fs::create_directories(build());
-  sys::recreate_folder(io());
-  sys::remove_tree(files() / ".git");
-
-  const Strings outputs = split(sys::read_untrusted(folder_ / "outputs").value_or(""), '\0');
-  const Strings before = outputs.empty() ? Strings{} : listed();
-  store.check_out(tree, files(), index());
-  paths_ = listed();
+bool Snapshot::update(const git::Store& store, const std::vector<git::Entry>& wanted,
+                      const Strings& mount_points) {
+  Strings outputs = split(sys::read_untrusted(folder_ / "outputs").value_or(""), '\0');
   // A build does not remove what it made from a source that is gone.
-  const bool outputs_are_sound = std::ranges::includes(paths_, before);
-  Strings clean{"clean", "--quiet", "-ffdx"};
-  for (const auto& pattern : outputs_are_sound ? outputs : Strings{})
-    clean.push_back("--exclude=" + pattern);
-  store.run(clean, context);
+  if (!outputs.empty() && std::ranges::any_of(inventory_->changes_to(wanted), &git::Entry::deleted))
+    outputs.clear();
+  std::ranges::sort(outputs);
+  const auto is_output = [&](const std::string& pattern) { return std::ranges::binary_search(outputs, pattern); };
+  inventory_->scrub(files(), [&](const std::string& path) {
+    if (has(mount_points, path)) return sys::is_empty_folder(files() / path);
+    return is_output("/" + path) || is_output("/" + path + "/") || is_output(file_name_of(path) + "/");
+  });
+
+  const std::vector<git::Entry> changes = inventory_->changes_to(wanted);
+  // Attributes decide how the other files are written.
+  if (std::ranges::any_of(changes, git::is_attributes_file, &git::Entry::path) || !sys::is_file(index())) return false;
+  for (const auto& change : changes) {
+    if (change.deleted()) remove_with_empty_parents(files(), change.path);
+  }
+  store.check_out(changes, files(), index());
+  inventory_->settle(files(), wanted);
+  return true;
 }
 
 void Snapshot::keep_outputs(const Strings& patterns) const {
@@ -59,18 +89,9 @@ Strings Snapshot::untracked(const git::Store& store) const {
   return patterns;
 }
 
-void Snapshot::mark_sound() const { sys::write_file(folder_ / "sound", ""); }
-
-void sweep_old_snapshots(const Path& pools) {
-  const auto oldest = fs::file_time_type::clock::now() - std::chrono::weeks(2);
-  std::error_code ignored;
-  for (const auto& pool : fs::directory_iterator(pools, ignored)) {
-    for (const auto& entry : fs::directory_iterator(pool, ignored)) {
-      if (!entry.is_directory(ignored) || entry.last_write_time(ignored) > oldest) continue;
-      if (const auto lock = sys::FileLock::try_to_take(entry.path().string() + ".lock"))
-        sys::remove_tree(entry.path());
-    }
-  }
+void Snapshot::mark_sound() const {
+  inventory_->save(folder_ / "inventory");
+  sys::write_file(folder_ / "sound", "");
 }
 
 }  // namespace handoff::judge

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <memory>
-#include <mutex>
+#include <optional>
 #include <string>
 
 #include "git/store.hpp"
+#include "judge/inventory.hpp"
 
 namespace handoff::judge {
 
@@ -16,8 +16,9 @@ class Snapshot {
   static Snapshot take(const Path& pool);
 
   /// Makes `files()` hold exactly `tree`, and such output of earlier builds as is still sound.
-  void show(const git::Store& store, const std::string& tree);
-  /// Ignore patterns for what the next `show` may keep.
+  /// `mount_points` stay too.
+  void show(const git::Store& store, const std::string& tree, const Strings& mount_points);
+  /// What the next `show` may keep: `/path`, `/path/`, or `name/` for that name anywhere.
   void keep_outputs(const Strings& patterns) const;
   /// Patterns for all that is in `files()` now and is not of the tree.
   [[nodiscard]] Strings untracked(const git::Store& store) const;
@@ -29,18 +30,16 @@ class Snapshot {
   [[nodiscard]] Path build() const { return folder_ / "build"; }
   [[nodiscard]] Path index() const { return folder_ / "index"; }
   /// The paths of the tree that is shown, sorted.
-  [[nodiscard]] const Strings& paths() const { return paths_; }
+  [[nodiscard]] Strings paths() const { return inventory_->paths(); }
 
  private:
   Snapshot(Path folder, sys::FileLock lock) : folder_(std::move(folder)), lock_(std::move(lock)) {}
-  void update(const git::Store& store, const std::string& tree);
+  /// False if it has to start from nothing.
+  bool update(const git::Store& store, const std::vector<git::Entry>& wanted, const Strings& mount_points);
 
   Path folder_;
   sys::FileLock lock_;
-  Strings paths_;
+  std::optional<Inventory> inventory_;
 };
-
-/// Removes the snapshots under `pools` that have not been used for two weeks.
-void sweep_old_snapshots(const Path& pools);
 
 }  // namespace handoff::judge

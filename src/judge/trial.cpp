@@ -1,49 +1,19 @@
 #include "judge/trial.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/paths.hpp"
 #include "git/real_content.hpp"
-#include "judge/snapshot.hpp"
+#include "judge/dependencies.hpp"
+#include "judge/git_folder.hpp"
 #include "runners/runner.hpp"
 #include "runners/trace_file.hpp"
 
 namespace handoff::judge {
 namespace {
 
-using Kind = sys::Mount::Kind;
-
-constexpr auto our_folder = "/tmp/.handoff";
-
-/// Lets tests that call git find a repository: a throwaway one, with the tree on top of the
-/// user's history, and their tags.
-void add_git_folder(const Site& site, const Snapshot& snapshot, const std::string& tree,
-                    sys::Sandbox& sandbox) {
-  const Path git = snapshot.files() / ".git";
-  const Strings sources =
-      split(sys::read_file(site.objects / "info/alternates") + site.objects.string(), '\n');
-  Strings alternates;
-  for (const auto& source : sources) {
-    if (!sys::is_folder(source)) continue;
-    alternates.push_back(
-        sandbox.share(source, Path(our_folder) / ("objects-" + std::to_string(alternates.size())),
-                      Kind::read_only));
-  }
-  // The scratch store's own alternates name paths that the tree now covers.
-  if (sandbox.isolation != sys::Isolation::off)
-    sandbox.mounts.push_back({Kind::empty, {}, Path(alternates.back()) / "info"});
-  const bool is_head = !site.head.empty() && site.store.tree_of(site.head) == tree;
-  git::lay_out_repository(
-      git, is_head ? site.head : site.store.commit(tree, split(site.head, ' '), "The judged tree"));
-  sys::write_file(git / "packed-refs", site.tags);
-  if (const Path cut = site.git_folders.front() / "shallow"; sys::is_file(cut))
-    fs::copy_file(cut, git / "shallow");
-  sys::write_file(git / "objects/info/alternates", join(alternates, "\n") + "\n");
-  if (sys::is_file(snapshot.index())) fs::copy_file(snapshot.index(), git / "index");
-}
-
-runners::Workbench lay_out(const Site& site, const Snapshot& snapshot, const std::string& tree,
-                           Strings& supplied) {
+runners::Workbench lay_out(const Site& site, const Snapshot& snapshot) {
   runners::Workbench bench{
       .settings = site.settings, .files = snapshot.paths(), .sandbox = site.sandbox};
   sys::Sandbox& sandbox = bench.sandbox;
@@ -54,7 +24,7 @@ runners::Workbench lay_out(const Site& site, const Snapshot& snapshot, const std
     View needed = view;
     std::erase_if(needed.dependencies,
                   [&](const Dependency& each) { return bench.has_path(each.path); });
-    append(supplied, supply_dependencies(needed, snapshot.files(), sandbox));
+    append(bench.supplied, supply_dependencies(needed, snapshot.files(), sandbox));
   }
   bench.io = {snapshot.io(), sandbox.share(snapshot.io(), Path(our_folder) / "io")};
   bench.build = {snapshot.build(), sandbox.share(snapshot.build(), Path(our_folder) / "build")};
@@ -65,7 +35,6 @@ runners::Workbench lay_out(const Site& site, const Snapshot& snapshot, const std
     fs::create_directory(snapshot.io() / "tmp");
     sandbox.env["TMPDIR"] = snapshot.io() / "tmp";
   }
-  if (!site.objects.empty()) add_git_folder(site, snapshot, tree, sandbox);
   return bench;
 }
 
@@ -114,70 +83,44 @@ Strings advice_on(const TestReport& report, const Site& site, const runners::Wor
   return notes;
 }
 
-bool has_link_above(const Path& folder, const std::string& path) {
-  for (std::string parent = parent_of(path); parent != "."; parent = parent_of(parent)) {
-    const auto status = fs::symlink_status(folder / parent);
-    if (fs::exists(status) && !fs::is_directory(status)) return true;
-  }
-  return false;
-}
-
-/// Vite and others write into node_modules itself. Where those writes cannot be dropped, the tree
-/// gets a folder of links to the packages. A workspace's link is copied, so it leads into the tree.
-void link_packages(const Path& source, const Path& shown_at, const Path& place) {
-  fs::create_directory(place);
-  for (const auto& entry : fs::directory_iterator(source)) {
-    const std::string name = entry.path().filename();
-    if (entry.is_symlink()) {
-      fs::copy_symlink(entry, place / name);
-    } else if (name.starts_with('@') && entry.is_directory()) {
-      link_packages(entry, shown_at / name, place / name);
-    } else if (!name.starts_with(".vite") && name != ".cache") {
-      fs::create_symlink(shown_at / name, place / name);
-    }
-  }
+/// What the answer rests on, unless chance or something unknown had a part in it.
+runners::Inputs inputs_of(const TestReport& report, const runners::Workbench& bench) {
+  const auto timed_out = [](const auto& each) { return each.outcome == Outcome::timed_out; };
+  if (bench.killed || bench.disturbed || std::ranges::any_of(report.faults(), timed_out) ||
+      std::ranges::any_of(report.tests() | std::views::values, timed_out) ||
+      a_failure_mentions(report, {"o space left on device", "isk quota exceeded", "MemoryError",
+                                  "annot allocate memory", "oo many open files"}))
+    return std::nullopt;
+  if (bench.sandbox.isolation == sys::Isolation::container)
+    return contains(bench.sandbox.image, "@sha256:") ? runners::Inputs(Strings{}) : std::nullopt;
+  // A build may have failed for want of a download, or of a library.
+  const bool builds = !bench.settings.is_python() || !bench.settings.build.empty();
+  const auto list_inputs = runners::runner_named(bench.settings.runner).inputs;
+  if (list_inputs == nullptr || (builds && !report.faults().empty())) return std::nullopt;
+  runners::Inputs inputs = list_inputs(bench);
+  if (!inputs) return std::nullopt;
+  append(*inputs, runners::above_the_tree(bench, runners::version_manager_files()));
+  std::erase_if(*inputs, [&](const std::string& path) {
+    return sys::is_inside(path, bench.tree.inside) || sys::is_inside(path, bench.io.inside);
+  });
+  return inputs;
 }
 
 }  // namespace
 
-Strings supply_dependencies(const View& view, const Path& folder, sys::Sandbox& sandbox) {
-  Strings made;
-  for (const auto& [source, path] : view.dependencies) {
-    if (has_link_above(folder, path)) continue;
-    const Path place = folder / path;
-    fs::create_directories(place.parent_path());
-    sys::remove_tree(place);
-    if (sys::is_file(source)) {
-      fs::copy_file(source, place);
-    } else if (file_name_of(path) == "node_modules" && sys::is_folder(source) &&
-               (sandbox.isolation != sys::Isolation::bubblewrap || !sys::can_overlay(source))) {
-      link_packages(
-          source,
-          sandbox.share(source, Path(our_folder) / "kept" / view.path.relative_path() / path,
-                        Kind::read_only),
-          place);
-    } else if (sandbox.isolation == sys::Isolation::off) {
-      fs::create_symlink(source, place);
-    } else if (sys::is_folder(source)) {
-      fs::create_directory(place);
-      sandbox.share(source, view.path / path, Kind::disposable);
-    }
-    made.push_back(path);
-  }
-  return made;
-}
-
-Trial hold_trial(const Site& site, const Question& question, bool traced) {
+Trial hold_trial(const Site& site, Bay& bay, const Question& question, Start start) {
   const git::RealContent content =
       site.git_folders.empty()
           ? git::RealContent{.tree = question.tree}
           : git::with_real_content(site.store, question.tree, site.git_folders);
   const runners::Runner& runner = runners::runner_named(site.settings.runner);
-  Snapshot snapshot = Snapshot::take(site.pool);
-  snapshot.show(site.store, content.tree);
-  Strings supplied;
-  runners::Workbench bench = lay_out(site, snapshot, content.tree, supplied);
-  bench.traces = traced;
+  Snapshot& snapshot = bay.snapshot;
+  snapshot.show(site.store, content.tree, bay.supplied);
+  runners::Workbench bench = lay_out(site, snapshot);
+  const GitFolder git_folder(site, snapshot, content.tree, bench.sandbox);
+  bay.supplied = bench.supplied;
+  bench.traces = start == Start::traced;
+  if (start == Start::warm) bench.worker = &bay.worker;
   TestSettings& settings = bench.settings;
   settings.timeout = std::min(settings.timeout, question.test_limit.value_or(settings.timeout));
   settings.process_timeout =
@@ -189,7 +132,7 @@ Trial hold_trial(const Site& site, const Question& question, bool traced) {
       site.settings.build.empty() ? std::nullopt : run_build(bench);
   if (!site.settings.build.empty()) {
     for (const auto& pattern : snapshot.untracked(site.store)) {
-      if (!has(supplied, normalize_path(pattern.substr(1)))) outputs.push_back(pattern);
+      if (!has(bench.supplied, normalize_path(pattern.substr(1)))) outputs.push_back(pattern);
     }
   }
   snapshot.keep_outputs(outputs);
@@ -200,7 +143,9 @@ Trial hold_trial(const Site& site, const Question& question, bool traced) {
   }
   if (!bench.killed) snapshot.mark_sound();
   trial.test_runs = bench.test_runs;
-  if (traced) trial.trace = runners::read_trace(bench);
+  if (bench.traces) trial.trace = runners::read_trace(bench);
+  trial.saw_history = git_folder.was_used();
+  if (content.gaps().empty()) trial.inputs = inputs_of(trial.report, bench);
 
   if (const std::string gaps = content.gaps(); !gaps.empty()) {
     if (trial.report.has_failure() || !trial.report.failing(question.selection.selectors).empty()) {

@@ -3,6 +3,9 @@
 #include "core/trace.hpp"
 #include "judge/judge.hpp"
 #include "judge/site.hpp"
+#include "judge/snapshot.hpp"
+#include "runners/inputs.hpp"
+#include "runners/warm_worker.hpp"
 
 namespace handoff::judge {
 
@@ -11,13 +14,20 @@ struct Trial {
   int test_runs = 0;
   Strings notes;
   Trace trace;  ///< empty unless it was asked for
+  runners::Inputs inputs;  ///< nothing if the same question may well get another answer
+  bool saw_history = false;  ///< its tests used the git repository around the tree
 };
 
-/// Lays a tree out in a snapshot and runs the selected tests on it. Nothing is remembered.
-Trial hold_trial(const Site& site, const Question& question, bool traced);
+/// Where trials are held, one after another.
+struct Bay {
+  Snapshot snapshot;
+  Strings supplied;  ///< what the last trial had that git does not hold
+  runners::WarmWorker worker;
+};
 
-/// Puts each dependency in `folder`, which the sandbox shows at `view.path`. Returns the paths
-/// made.
-Strings supply_dependencies(const View& view, const Path& folder, sys::Sandbox& sandbox);
+enum class Start : std::uint8_t { warm, cold, traced };
+
+/// Lays a tree out in a snapshot and runs the selected tests on it. Nothing is remembered.
+Trial hold_trial(const Site& site, Bay& bay, const Question& question, Start start);
 
 }  // namespace handoff::judge

@@ -79,6 +79,7 @@ void fields(Is<StepJudged> auto& value, auto visit) {
   FIELD(request_passes); FIELD(own_tests_pass); FIELD(false_alarm); FIELD(is_last); FIELD(notes); FIELD(test_runs);
 }
 void fields(Is<Review> auto& value, auto visit) { FIELD(turn); FIELD(accepts); }
+void fields(Is<StoredAnswer> auto& value, auto visit) { FIELD(report); FIELD(notes); FIELD(inputs); FIELD(stamp); FIELD(history); FIELD(mixed); }
 // clang-format on
 
 template <typename T>
@@ -167,6 +168,19 @@ std::optional<Event> decode(std::string_view line) {
   } catch (const Json::exception& error) {
     throw UsageError(std::string("the line is damaged: ") + error.what());
   }
+}
+
+std::string encode(const StoredAnswer& answer) { return dump(write(answer)); }
+
+std::optional<StoredAnswer> decode_answer(std::string_view text) {
+  const Json json = parse_object(text);
+  StoredAnswer answer;
+  try {
+    read(json, answer);
+  } catch (const Json::exception&) {
+    return std::nullopt;
+  }
+  return json.is_null() ? std::nullopt : std::optional(std::move(answer));
 }
 
 }  // namespace handoff::record

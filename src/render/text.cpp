@@ -34,10 +34,10 @@ Page check_page(const gate::CheckResult& result) {
   const Score& score = result.score;
   Page page;
   page.line(
-      {{fmt::format("{}, with {}",
+      {{fmt::format("{}, with {}{}",
                     score.checkpoints.size() == 1 ? score.checkpoints.front().label
                                                   : counted(score.checkpoints.size(), "checkpoint"),
-                    result.runner),
+                    result.runner, result.cached ? ", from the cache" : ""),
         Tone::faint}});
   page.gap();
   draw_trajectories(page, score);
@@ -55,6 +55,8 @@ Page check_page(const gate::CheckResult& result) {
     page.line({{"To find the commit where a handoff broke, check a range: handoff check A..B",
                 Tone::faint}});
   }
+  if (result.cached && !result.holds())
+    page.line({{"To run the tests again though nothing has changed: --no-cache", Tone::faint}});
   if (score.handoffs.empty())
     page.line({{"No handoffs are declared in handoff.toml, so the suite decides.", Tone::faint}});
   page.line(

@@ -257,6 +257,20 @@ Toolchain toolchain(const TestSettings& /*settings*/, const sys::Environment& en
           .env = {{"PATH", sysroot / "bin"}, {"CARGO_HOME", home}}};
 }
 
+/// Downloaded crates are not among them: Cargo.lock pins those.
+Inputs inputs(const Workbench& bench) {
+  if (points_outside(bench, {"Cargo.toml", "config.toml"})) return std::nullopt;
+  Strings paths = above_the_tree(
+      bench, {"Cargo.toml", ".cargo/config.toml", "rust-toolchain", "rust-toolchain.toml"});
+  const Path cargo = home_of(bench, "CARGO_HOME", ".cargo");
+  const Path rustup = home_of(bench, "RUSTUP_HOME", ".rustup");
+  paths.insert(paths.end(),
+               {cargo / "config.toml", rustup / "settings.toml", rustup / "update-hashes"});
+  const bool is_pinned = bench.has_path("Cargo.lock") || has(bench.supplied, "Cargo.lock");
+  if (!is_pinned) paths.push_back(cargo / "registry/cache");
+  return paths;
+}
+
 }  // namespace
 
 Runner cargo_runner() {
@@ -269,7 +283,8 @@ Runner cargo_runner() {
           .detect = [](const Project& project) { return project.has_file("Cargo.toml"); },
           .default_command = [](const Project&) -> std::string { return "cargo test"; },
           .run = run,
-          .toolchain = toolchain};
+          .toolchain = toolchain,
+.inputs = inputs};
 }
 
 }  // namespace handoff::runners

@@ -24,6 +24,7 @@ constexpr int most_processes = 200;
 struct Progress {
   TestReport report;
   std::set<std::string> pending;
+  Strings loaded;
 
   [[nodiscard]] std::size_t settled() const {
     return report.tests().size() + report.faults().size();
@@ -85,11 +86,7 @@ class Listener {
   }
 
   /// A file's new plan replaces its old one: a case's id may hold a random number.
-  void note_plan(const Json& ids) {
-    Strings planned;
-    for (const auto& id : ids) {
-      if (id.is_string()) planned.push_back(id);
-    }
+  void note_plan(const Strings& planned) {
     std::set<std::string>& pending = progress_->pending;
     for (const auto& file : locations_of(planned)) {
       if (files_planned_.insert(file).second)
@@ -110,7 +107,8 @@ class Listener {
     if (kind == "fault")
       progress_->report.add_fault({text_of(event, "location"), outcome, text_of(event, "message")});
     if (kind == "pause") watchdog_.stop(text_of(event, "id"));
-    if (kind == "planned") note_plan(member(event, "ids"));
+    if (kind == "planned") note_plan(texts_of(event, "ids"));
+    if (kind == "loaded") append(progress_->loaded, texts_of(event, "paths"));
     if (kind == "foreign") {
       throw ForeignCode(
           "project code was loaded from outside the judged tree: " + text_of(event, "message"),
@@ -133,11 +131,10 @@ class Listener {
 
 /// The folders from which a package could have been installed.
 Strings project_folders(const Workbench& bench) {
+  const Strings descriptions{"pyproject.toml", "setup.py", "setup.cfg"};
   Strings folders{"."};
   for (const auto& file : bench.files) {
-    const bool describes_one =
-        has(Strings{"pyproject.toml", "setup.py", "setup.cfg"}, file_name_of(file));
-    if (describes_one &&
+    if (has(descriptions, std::string_view(file).substr(file.rfind('/') + 1)) &&
         !any_covers(Strings{"**/test*/*", "**/*vendor*/*", "**/third_party"}, parent_of(file)))
       folders.push_back(parent_of(file));
   }
@@ -209,15 +206,20 @@ TestReport run_with_plugin(Workbench& bench, const Selection& selection, Launch 
             !(listener.complete() && progress.pending.empty());
   }
   close_pending(progress);
+  bench.loaded = distinct(progress.loaded);
   return std::move(progress.report);
 }
 
 Strings outermost_locations(const Workbench& bench, const Selection& selection) {
   const Strings all = locations_of(selection.selectors);
+  const std::set<std::string> named(all.begin(), all.end());
   Strings kept;
   for (const auto& location : all) {
-    const bool nested = std::ranges::any_of(
-        all, [&](const auto& other) { return other != location && is_within(location, other); });
+    bool nested = false;
+    for (std::string folder = location; folder != "." && !folder.empty() && !nested;) {
+      folder = parent_of(folder);
+      nested = named.contains(folder);
+    }
     if (!nested && bench.has_path(location)) kept.push_back(location);
   }
   return kept;

@@ -16,6 +16,7 @@
 ///     result {id, outcome, message}       a test ended
 ///     fault {location, outcome, message}  a file or folder cannot load
 ///     foreign {message, remedy}           project code came from outside the tree
+///     loaded {paths}                      files and folders from which code comes
 ///     end                                 nothing is left to run
 namespace handoff::runners {
 

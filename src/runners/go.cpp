@@ -244,6 +244,15 @@ Toolchain toolchain(const TestSettings& /*settings*/, const sys::Environment& en
           .env = {{"PATH", lines[0] + "/bin"}, {"GOMODCACHE", lines[1]}}};
 }
 
+/// Downloaded modules are not among them: go.sum pins those.
+Inputs inputs(const Workbench& bench) {
+  if (points_outside(bench, {"go.mod", "go.work"})) return std::nullopt;
+  Strings paths = above_the_tree(bench, {"go.work"});
+  const Path settings = home_of(bench, "XDG_CONFIG_HOME", ".config");
+  paths.push_back(home_of(bench, "GOENV", settings / "go/env"));
+  return paths;
+}
+
 }  // namespace
 
 Runner go_runner() {
@@ -262,7 +271,8 @@ Runner go_runner() {
               [](const std::string& id) {
                 return Strings{"./" + location_of(id), "-run=" + exact_pattern(name_of(id))};
               },
-          .toolchain = toolchain};
+          .toolchain = toolchain,
+.inputs = inputs};
 }
 
 }  // namespace handoff::runners

@@ -38,7 +38,8 @@ Runner jest_runner() {
           .default_command = [](const Project&) -> std::string { return "npx jest"; },
           .run = run,
           .arguments_for = node_arguments_for,
-          .toolchain = node_toolchain};
+          .toolchain = node_toolchain,
+.inputs = node_inputs};
 }
 
 }  // namespace handoff::runners

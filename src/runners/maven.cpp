@@ -45,6 +45,14 @@ Toolchain toolchain(const TestSettings& settings, const sys::Environment& env) {
   return found;
 }
 
+Inputs inputs(const Workbench& bench) {
+  Strings paths = above_the_tree(bench, {"pom.xml"});
+  paths.push_back(Path(sys::variable("HOME")) / ".m2");
+  if (bench.sandbox.env.contains("JAVA_HOME"))
+    paths.push_back(bench.sandbox.env.at("JAVA_HOME") + "/release");
+  return paths;
+}
+
 }  // namespace
 
 Runner maven_runner() {
@@ -61,7 +69,8 @@ Runner maven_runner() {
           .run = run,
           .arguments_for =
               [](const std::string& id) { return Strings{"-Dtest=" + surefire_pattern(id)}; },
-          .toolchain = toolchain};
+          .toolchain = toolchain,
+.inputs = inputs};
 }
 
 }  // namespace handoff::runners

@@ -27,6 +27,12 @@ Toolchain node_toolchain(const TestSettings& /*settings*/, const sys::Environmen
   return {sys::installation_of(node, env), {{"PATH", Path(node).parent_path()}}};
 }
 
+Inputs node_inputs(const Workbench& bench) {
+  Strings paths = above_the_tree(bench, {"node_modules", "package.json"});
+  append(paths, split(sys::variable("NODE_PATH", bench.sandbox.env), ':'));
+  return paths;
+}
+
 const Strings& node_test_files() {
   static const Strings patterns{"**/*.test.*", "**/*.spec.*", "**/__tests__", "**/__snapshots__",
                                 "**/__mocks__"};

@@ -8,6 +8,7 @@ namespace handoff::runners {
 /// The bench's command, with the project's own programs on its PATH.
 Launch node_launch(const Workbench& bench);
 Toolchain node_toolchain(const TestSettings& settings, const sys::Environment& env);
+Inputs node_inputs(const Workbench& bench);
 const Strings& node_test_files();
 /// Both frameworks take a file and a pattern for the name.
 Strings node_arguments_for(const std::string& id);

@@ -7,10 +7,29 @@ namespace {
 
 constexpr auto install_hint = "python3 -m pip install pytest";
 
+/// Whether the command does nothing but start pytest, in a way that no file of the tree changes.
+bool only_starts_pytest(const Workbench& bench) {
+  const std::string& command = bench.settings.command;
+  const std::string program = program_of(command);
+  const std::string name = file_name_of(program);
+  return command.find_first_of(";&|<>()`$*?\n") == std::string::npos &&
+         !bench.has_path(bench.relative(program)) &&
+         (name == "pytest" || (name.starts_with("python") && contains(command, " -m pytest")));
+}
+
+/// What tells a version manager which interpreter to start.
+std::string chosen_interpreter(const Workbench& bench) {
+  std::string choice;
+  for (const auto& name : version_manager_files())
+    choice += sys::read_untrusted(bench.tree.host / name).value_or("") + '\0';
+  return choice;
+}
+
 TestReport run(Workbench& bench, const Selection& selection) {
   Launch launch = python_launch(bench);
   (void)bench.install("python/handoff_pytest.py");
   launch.args = {"-p", "handoff_pytest"};
+  if (only_starts_pytest(bench)) launch.forkable = chosen_interpreter(bench);
   if (!selection.everything()) {
     // Files, never test ids: given one id that it cannot find, pytest runs nothing.
     const Strings locations = outermost_locations(bench, selection);
@@ -47,7 +66,11 @@ Runner pytest_runner() {
           .default_command = [](const Project&) -> std::string { return "python -m pytest"; },
           .run = run,
           .arguments_for = [](const std::string& id) { return Strings{id}; },
-          .toolchain = python_toolchain};
+          .toolchain = python_toolchain,
+          .inputs = [](const Workbench& bench) -> Inputs {
+            return python_inputs(bench, {"pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml",
+                                         "pyproject.toml", "tox.ini", "setup.cfg", "conftest.py"});
+          }};
 }
 
 }  // namespace handoff::runners

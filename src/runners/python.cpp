@@ -46,6 +46,13 @@ Toolchain python_toolchain(const TestSettings& settings, const sys::Environment&
   return toolchain;
 }
 
+Inputs python_inputs(const Workbench& bench, const Strings& settings) {
+  if (bench.loaded.empty()) return std::nullopt;
+  Strings paths = bench.loaded;
+  append(paths, above_the_tree(bench, settings));
+  return paths;
+}
+
 const Strings& python_hook_files() {
   static const Strings patterns{"**/sitecustomize*", "**/usercustomize*", "**/*.pth",
                                 "**/*.dist-info",    "**/*.egg-info",     "**/__pycache__",

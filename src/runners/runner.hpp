@@ -7,6 +7,7 @@
 
 #include "core/outcome.hpp"
 #include "core/selector.hpp"
+#include "runners/inputs.hpp"
 #include "runners/workbench.hpp"
 
 namespace handoff::runners {
@@ -42,6 +43,8 @@ struct Runner {
   /// Arguments with which the command runs only this test. Null if it has none.
   Strings (*arguments_for)(const std::string& id) = nullptr;
   Toolchain (*toolchain)(const TestSettings&, const sys::Environment&) = nullptr;
+  /// Asked after `run`. Null if they can never be known.
+  Inputs (*inputs)(const Workbench&) = nullptr;
 };
 
 Runner pytest_runner();

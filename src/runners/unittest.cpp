@@ -113,7 +113,8 @@ Runner unittest_runner() {
           .detect = detect,
           .default_command = default_command,
           .run = run,
-          .toolchain = python_toolchain};
+          .toolchain = python_toolchain,
+          .inputs = [](const Workbench& bench) { return python_inputs(bench, {}); }};
 }
 
 }  // namespace handoff::runners

@@ -36,7 +36,8 @@ Runner vitest_runner() {
           .default_command = [](const Project&) -> std::string { return "npx vitest run"; },
           .run = run,
           .arguments_for = node_arguments_for,
-          .toolchain = node_toolchain};
+          .toolchain = node_toolchain,
+.inputs = node_inputs};
 }
 
 }  // namespace handoff::runners

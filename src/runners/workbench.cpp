@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "core/paths.hpp"
+#include "runners/warm_worker.hpp"
 #include "sys/assets.hpp"
 
 namespace handoff::runners {
@@ -14,19 +16,25 @@ sys::Exit Workbench::run(Launch launch) {
   sys::Command command{.argv = {"/bin/sh", "-c", launch.script, "sh"},
                        .folder = launch.folder == "." ? tree.inside : tree.inside / launch.folder,
                        .env = sandbox.env};
-  append(command.argv, launch.args);
   sys::override_with(command.env, launch.env);
   command.env["PWD"] = command.folder;
   constexpr std::size_t kept_from_tests = 64 << 10;
   constexpr std::size_t kept_from_tools = 64 << 20;
   if (launch.runs_tests) ++test_runs;
-  sys::Exit exit = sandbox.run(
-      std::move(command), {.timeout = launch.timeout.value_or(settings.process_timeout),
-                           .on_line = std::move(launch.on_line),
-                           .should_stop = std::move(launch.should_stop),
-                           .keep_bytes = launch.runs_tests ? kept_from_tests : kept_from_tools});
-  killed = killed || exit.ending == sys::Ending::timed_out;
-  return exit;
+  const sys::Watch watch{.timeout = launch.timeout.value_or(settings.process_timeout),
+                         .on_line = std::move(launch.on_line),
+                         .should_stop = std::move(launch.should_stop),
+                         .keep_bytes = launch.runs_tests ? kept_from_tests : kept_from_tools};
+  std::optional<sys::Exit> exit;
+  if (worker != nullptr && launch.forkable)
+    exit = worker->run(*this, command, launch.args, *launch.forkable, watch);
+  if (!exit) {
+    append(command.argv, launch.args);
+    exit = sandbox.run(std::move(command), watch);
+  }
+  killed = killed || exit->ending == sys::Ending::timed_out;
+  disturbed = disturbed || (exit->ending == sys::Ending::exited && exit->code == 128 + SIGKILL);
+  return std::move(*exit);
 }
 
 std::string Workbench::install(std::string_view asset) const {

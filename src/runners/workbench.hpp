@@ -37,21 +37,29 @@ struct Launch {
   std::function<void(std::string_view)> on_line;
   std::function<bool()> should_stop;
   bool runs_tests = true;  ///< false for a build or a listing, which also keeps all its output
+  /// Set if a warm worker may run it. Whatever else decides how it starts, as text.
+  std::optional<std::string> forkable;
 };
+
+class WarmWorker;
 
 /// One tree, laid out for a runner.
 struct Workbench {
   TestSettings settings;  ///< with the runner's default command filled in
   Strings files;          ///< the tree's, sorted
+  Strings supplied;       ///< paths in it that git does not hold
   Place tree;
   Place io;     ///< empty at first; for plugins, plans and reports
   Place build;  ///< private to this snapshot, and kept from one tree to the next
   sys::Sandbox sandbox;
   Strings checkouts;    ///< other copies of the project, from which no code may load
   bool traces = false;  ///< see trace_file.hpp
+  WarmWorker* worker = nullptr;  ///< null: every process starts cold
 
   int test_runs = 0;
   bool killed = false;  ///< a process was killed, so its build output may be half written
+  bool disturbed = false;  ///< something else killed one, as the kernel does when memory runs out
+  Strings loaded;          ///< the files and folders from which a plugin saw code come
 
   sys::Exit run(Launch launch);
   /// Copies an embedded file into `io`, and returns its path inside.

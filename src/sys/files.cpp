@@ -72,6 +72,11 @@ bool is_folder(const Path& path) {
   return fs::is_directory(path, ignored);
 }
 
+bool is_empty_folder(const Path& path) {
+  std::error_code ignored;
+  return fs::is_directory(fs::symlink_status(path, ignored)) && fs::is_empty(path, ignored);
+}
+
 bool is_inside(const Path& path, const Path& folder) {
   const Path relative = path.lexically_relative(folder);
   return !relative.empty() && *relative.begin() != "..";

@@ -27,6 +27,8 @@ void write_file(const Path& path, std::string_view content, bool executable = fa
 bool path_exists(const Path& path);
 bool is_file(const Path& path);
 bool is_folder(const Path& path);
+/// A link to one is not.
+bool is_empty_folder(const Path& path);
 bool is_inside(const Path& path, const Path& folder);
 
 /// `stem`, or if that exists, the first of `stem`-2, `stem`-3... that does not.

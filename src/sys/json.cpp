@@ -35,4 +35,12 @@ std::string text_of(const Json& object, std::string_view key) {
   return value.is_string() ? value.get<std::string>() : "";
 }
 
+std::vector<std::string> texts_of(const Json& object, std::string_view key) {
+  std::vector<std::string> texts;
+  for (const auto& item : member(object, key)) {
+    if (item.is_string()) texts.push_back(item);
+  }
+  return texts;
+}
+
 }  // namespace handoff

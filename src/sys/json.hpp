@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sys/json_fwd.hpp"
 
@@ -21,6 +22,8 @@ Json parse_object(std::string_view text);
 const Json& member(const Json& object, std::string_view key);
 /// The member `key` if it is a string, or else "".
 std::string text_of(const Json& object, std::string_view key);
+/// The strings in the array `key`.
+std::vector<std::string> texts_of(const Json& object, std::string_view key);
 std::optional<double> number_of(const Json& object, std::string_view key);
 
 template <typename T>

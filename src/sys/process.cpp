@@ -2,9 +2,11 @@
 
 #include <poll.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 #include <csignal>
 #include <thread>
 
@@ -18,6 +20,7 @@ using Clock = std::chrono::steady_clock;
 
 constexpr int tick_milliseconds = 25;
 constexpr std::size_t longest_line = std::size_t{64} << 20U;
+constexpr std::size_t longest_reply = 4096;
 
 /// A file, unlike a pipe, never blocks on a command that does not read its input.
 Descriptor input_file(std::string_view content) {
@@ -34,14 +37,14 @@ void keep_end(std::string& text, std::size_t limit) {
 
 class Output {
  public:
-  Output(Descriptor source, std::size_t limit, std::function<void(std::string_view)> on_line)
-      : source_(std::move(source)), limit_(limit), on_line_(std::move(on_line)) {}
+  Output(Descriptor& source, std::size_t limit, std::function<void(std::string_view)> on_line)
+      : source_(&source), limit_(limit), on_line_(std::move(on_line)) {}
 
-  [[nodiscard]] pollfd request() const { return {source_.get(), POLLIN, 0}; }
+  [[nodiscard]] pollfd request() const { return {source_->get(), POLLIN, 0}; }
 
   void read() {
     const std::size_t before = text_.size();
-    if (!source_.read_some(text_)) source_.close();
+    if (!source_->read_some(text_)) source_->close();
     if (on_line_) lines_.feed(std::string_view(text_).substr(before), on_line_);
     if (text_.size() / 2 > limit_) keep_end(text_, limit_);
   }
@@ -53,7 +56,7 @@ class Output {
   }
 
  private:
-  Descriptor source_;
+  Descriptor* source_;
   std::size_t limit_;
   std::function<void(std::string_view)> on_line_;
   LineBuffer lines_;
@@ -73,43 +76,125 @@ void LineBuffer::feed(std::string_view bytes,
   if (partial_.size() < longest_line) partial_ += bytes;
 }
 
-Exit run(const Command& command, const Watch& watch) {
-  throw_if_interrupted();
-  Pipe out_pipe;
-  Pipe err_pipe;
-  Warden warden(command, input_file(command.input), std::move(out_pipe.writer),
-                std::move(err_pipe.writer));
-  Output out(std::move(out_pipe.reader), watch.keep_bytes, watch.on_line);
-  Output err(std::move(err_pipe.reader), watch.keep_bytes, nullptr);
-
-  Exit exit;
-  const auto started = Clock::now();
-  while (true) {
-    std::array<pollfd, 3> requests{out.request(), err.request(), {warden.alive(), POLLIN, 0}};
-    poll(requests.data(), requests.size(), tick_milliseconds);
+class Process::State {
+ public:
+  State(const Command& command, bool has_channel) {
     throw_if_interrupted();
-    if (requests[0].revents != 0) out.read();
-    if (requests[1].revents != 0) err.read();
-    if (requests[2].revents != 0) {
-      if (requests[0].revents == 0 && requests[1].revents == 0) break;
-    } else if (exit.ending == Ending::exited) {
-      if (watch.timeout && Clock::now() - started > *watch.timeout) {
-        exit.ending = Ending::timed_out;
-      } else if (watch.should_stop && watch.should_stop()) {
-        exit.ending = Ending::stopped;
-      }
-      if (exit.ending != Ending::exited) warden.kill_all();
+    std::vector<Descriptor> streams;
+    streams.push_back(input_file(command.input));
+    for (Descriptor* ours : {&out_, &err_}) {
+      Pipe pipe;
+      *ours = std::move(pipe.reader);
+      streams.push_back(std::move(pipe.writer));
     }
+    if (has_channel) {
+      std::array<int, 2> ends{};
+      if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+        throw_errno("cannot make a channel");
+      channel_ = Descriptor(ends[0]);
+      streams.emplace_back(ends[1]);
+    }
+    warden_.emplace(command, std::move(streams));
   }
-  exit.code = warden.wait();
-  // A scheduler signals every process of a job, and ours may be the last. The command did not fail.
-  if (exit.ending == Ending::exited && exit.code == 128 + SIGTERM) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(300));
-    throw_if_interrupted();
+
+  void send(const std::string& request) {
+    unsent_ = request + "\n";
+    reply_.clear();
   }
-  exit.out = out.finish();
-  exit.err = err.finish();
-  return exit;
+
+  /// Until the command has ended or replied, and all that it printed has been read.
+  Exit follow(const Watch& watch) {
+    Output out(out_, watch.keep_bytes, watch.on_line);
+    Output err(err_, watch.keep_bytes, nullptr);
+    Exit exit;
+    const auto started = Clock::now();
+    while (true) {
+      const bool replied = reply_.ends_with('\n') && exit.ending == Ending::exited;
+      std::array<pollfd, 4> requests{
+          out.request(), err.request(), {warden_->alive(), POLLIN, 0}, channel_request()};
+      poll(requests.data(), requests.size(), replied ? 0 : tick_milliseconds);
+      throw_if_interrupted();
+      if (requests[0].revents != 0) out.read();
+      if (requests[1].revents != 0) err.read();
+      if (requests[3].revents != 0) exchange();
+      const bool is_quiet = requests[0].revents == 0 && requests[1].revents == 0;
+      if (requests[2].revents != 0) {
+        if (!is_quiet || requests[3].revents != 0) continue;
+        exit.code = reap();
+        break;
+      }
+      if (replied && is_quiet) break;
+      if (!replied && exit.ending == Ending::exited) exit.ending = enforce(watch, started);
+    }
+    // A scheduler signals every process of a job, and ours may be the last. The command did not fail.
+    if (exit.ending == Ending::exited && exit.code == 128 + SIGTERM) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(300));
+      throw_if_interrupted();
+    }
+    exit.out = out.finish();
+    exit.err = err.finish();
+    exit.reply = reply_.substr(0, reply_.find('\n'));
+    return exit;
+  }
+
+  [[nodiscard]] bool is_running() const { return warden_.has_value(); }
+
+ private:
+  [[nodiscard]] pollfd channel_request() const {
+    return {channel_.get(), static_cast<short>(unsent_.empty() ? POLLIN : POLLOUT), 0};
+  }
+
+  /// It never blocks: the command may not be reading.
+  void exchange() {
+    if (unsent_.empty()) {
+      if (!channel_.read_some(reply_) || reply_.size() > longest_reply) channel_.close();
+      return;
+    }
+    const ssize_t sent =
+        ::send(channel_.get(), unsent_.data(), unsent_.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+    if (sent < 0 && errno != EAGAIN && errno != EINTR) unsent_.clear();
+    if (sent > 0) unsent_.erase(0, static_cast<std::size_t>(sent));
+  }
+
+  Ending enforce(const Watch& watch, Clock::time_point started) {
+    Ending ending = Ending::exited;
+    if (watch.timeout && Clock::now() - started > *watch.timeout) {
+      ending = Ending::timed_out;
+    } else if (watch.should_stop && watch.should_stop()) {
+      ending = Ending::stopped;
+    }
+    if (ending != Ending::exited) warden_->kill_all();
+    return ending;
+  }
+
+  int reap() {
+    const int code = warden_->wait();
+    warden_.reset();
+    return code;
+  }
+
+  Descriptor out_;
+  Descriptor err_;
+  Descriptor channel_;
+  std::string unsent_;
+  std::string reply_;
+  std::optional<Warden> warden_;
+};
+
+Process::Process(const Command& command) : state_(std::make_unique<State>(command, true)) {}
+Process::Process(Process&&) noexcept = default;
+Process& Process::operator=(Process&&) noexcept = default;
+Process::~Process() = default;
+
+Exit Process::ask(const std::string& request, const Watch& watch) {
+  state_->send(request);
+  return state_->follow(watch);
+}
+
+bool Process::is_running() const { return state_->is_running(); }
+
+Exit run(const Command& command, const Watch& watch) {
+  return Process::State(command, false).follow(watch);
 }
 
 }  // namespace handoff::sys

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -38,6 +39,7 @@ struct Exit {
   int code = 0;  ///< 128 + n for signal n; 126 or 127 if the program could not start
   std::string out;
   std::string err;
+  std::string reply;  ///< of a Process
 
   [[nodiscard]] bool ok() const { return ending == Ending::exited && code == 0; }
   [[nodiscard]] bool could_not_start() const {
@@ -48,6 +50,25 @@ struct Exit {
 /// Runs a command to its end. When this returns or throws, or this process dies, none of the
 /// command's descendants is left running.
 Exit run(const Command& command, const Watch& watch = {});
+
+/// A command that stays alive between requests. It reads each as a line from its descriptor 3, and
+/// replies there with a line. It and its descendants end with this object, or with this process.
+class Process {
+ public:
+  class State;
+
+  explicit Process(const Command& command);
+  Process(Process&&) noexcept;
+  Process& operator=(Process&&) noexcept;
+  ~Process();
+
+  /// Returns when it has replied or ended, with what it printed meanwhile. It must be running.
+  Exit ask(const std::string& request, const Watch& watch);
+  [[nodiscard]] bool is_running() const;
+
+ private:
+  std::unique_ptr<State> state_;
+};
 
 /// Cuts a stream that arrives in pieces into lines.
 class LineBuffer {

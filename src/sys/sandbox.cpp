@@ -76,11 +76,18 @@ Path Sandbox::share(const Path& source, const Path& target, Mount::Kind kind) {
 }
 
 Exit Sandbox::run(Command command, const Watch& watch) const {
-  if (isolation == Isolation::off) return sys::run(command, watch);
+  return checked(sys::run(confined(std::move(command)), watch));
+}
+
+Command Sandbox::confined(Command command) const {
+  if (isolation == Isolation::off) return command;
+  return isolation == Isolation::container ? in_container(*this, std::move(command))
+                                           : in_bubblewrap(*this, std::move(command));
+}
+
+Exit Sandbox::checked(Exit exit) const {
+  if (isolation == Isolation::off) return exit;
   const bool in_image = isolation == Isolation::container;
-  Exit exit = sys::run(
-      in_image ? in_container(*this, std::move(command)) : in_bubblewrap(*this, std::move(command)),
-      watch);
   const bool refused = in_image ? exit.code == 125 && exit.err.find("rror") != std::string::npos
                                 : exit.code == 1 && exit.err.starts_with("bwrap: ");
   if (!refused || exit.ending != Ending::exited || !exit.out.empty()) return exit;

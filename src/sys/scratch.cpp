@@ -68,6 +68,16 @@ ScratchFolder::ScratchFolder() {
   fs::create_directory(path_);
 }
 
+std::optional<FileLock> ScratchFolder::keep_others_out() {
+  const Path parent = cache_folder() / "scratch";
+  FileLock guard = FileLock::wait_for(parent / "lock");
+  sweep_abandoned(parent);
+  for (const auto& entry : fs::directory_iterator(parent)) {
+    if (is_file(entry.path() / "lock")) return std::nullopt;
+  }
+  return guard;
+}
+
 ScratchFolder::~ScratchFolder() {
   remove_quietly(path_);
   remove_quietly(path_.parent_path());

@@ -18,6 +18,9 @@ class ScratchFolder {
   ScratchFolder& operator=(const ScratchFolder&) = delete;
   ~ScratchFolder();
 
+  /// While the lock is held, no process makes one. Nothing if any has one now.
+  static std::optional<FileLock> keep_others_out();
+
   [[nodiscard]] const Path& path() const { return path_; }
 
  private:

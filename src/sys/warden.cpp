@@ -14,12 +14,12 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <span>
 
 // All that runs after fork() here takes no lock that another thread could have held.
 namespace handoff::sys {
 namespace {
 
-constexpr int lifeline_number = 3;
 constexpr int signalled_offset = 128;
 
 /// Everything that execve needs, laid out before the fork.
@@ -101,7 +101,7 @@ void kill_descendants() {
 }
 
 /// The command's exit code, or nothing if the lifeline closed first.
-std::optional<int> wait_for(pid_t command) {
+std::optional<int> wait_for(pid_t command, int lifeline) {
   sigset_t child_ended;
   sigemptyset(&child_ended);
   sigaddset(&child_ended, SIGCHLD);
@@ -111,7 +111,7 @@ std::optional<int> wait_for(pid_t command) {
     for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
       if (pid == command) return exit_code_of(status);
     }
-    std::array<pollfd, 2> requests{{{lifeline_number, POLLIN, 0}, {signals.get(), POLLIN, 0}}};
+    std::array<pollfd, 2> requests{{{lifeline, POLLIN, 0}, {signals.get(), POLLIN, 0}}};
     poll(requests.data(), requests.size(), -1);
     if (requests[0].revents != 0) return std::nullopt;
     signalfd_siginfo ignored{};
@@ -120,16 +120,17 @@ std::optional<int> wait_for(pid_t command) {
 }
 
 /// Moves `kept` to the numbers 0, 1, 2... and closes all else: other commands' pipes above all.
-void keep_only(std::array<int, 5> kept) {
+/// Only the first `inherited` reach the command.
+void keep_only(std::span<int> kept, int inherited) {
   const int count = static_cast<int>(kept.size());
   for (int& each : kept) each = fcntl(each, F_DUPFD, count);
   for (int number = 0; number < count; ++number) {
-    dup3(kept.at(static_cast<std::size_t>(number)), number, number > STDERR_FILENO ? O_CLOEXEC : 0);
+    dup3(kept[static_cast<std::size_t>(number)], number, number < inherited ? 0 : O_CLOEXEC);
   }
   closefrom(count);
 }
 
-[[noreturn]] void guard(const Program& program, const Program& cleanup) {
+[[noreturn]] void guard(const Program& program, const Program& cleanup, int lifeline) {
   sigset_t all;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, nullptr);
@@ -140,7 +141,7 @@ void keep_only(std::array<int, 5> kept) {
 
   const pid_t command = program.start();
   if (command < 0) _exit(126);
-  const std::optional<int> code = wait_for(command);
+  const std::optional<int> code = wait_for(command, lifeline);
   if (!code) kill(-command, SIGKILL);
   kill_descendants();
   if (!code && !cleanup.empty()) {
@@ -158,16 +159,20 @@ int exit_code_of(int status) {
   return WIFSIGNALED(status) ? signalled_offset + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-Warden::Warden(const Command& command, Descriptor in, Descriptor out, Descriptor err) {
+Warden::Warden(const Command& command, std::vector<Descriptor> streams) {
   const Program program(command.argv, command.env, command.folder);
   const Program cleanup(command.cleanup, command.env, {});
   Pipe lifeline;
   Pipe alive;
+  std::vector<int> kept;
+  for (const auto& stream : streams) kept.push_back(stream.get());
+  const int inherited = static_cast<int>(kept.size());
+  kept.insert(kept.end(), {lifeline.reader.get(), alive.writer.get()});
   pid_ = fork();
   if (pid_ < 0) throw_errno("cannot start " + command.argv.front());
   if (pid_ == 0) {
-    keep_only({in.get(), out.get(), err.get(), lifeline.reader.get(), alive.writer.get()});
-    guard(program, cleanup);
+    keep_only(kept, inherited);
+    guard(program, cleanup, inherited);
   }
   lifeline_ = std::move(lifeline.writer);
   alive_ = std::move(alive.reader);

@@ -15,7 +15,8 @@ int exit_code_of(int status);
 /// leave one, and nobody is left to signal it after a SIGKILL.
 class Warden {
  public:
-  Warden(const Command& command, Descriptor in, Descriptor out, Descriptor err);
+  /// `streams` become the command's descriptors 0, 1, 2 and, if there is a fourth, 3.
+  Warden(const Command& command, std::vector<Descriptor> streams);
   Warden(const Warden&) = delete;
   Warden& operator=(const Warden&) = delete;
   ~Warden();

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "judge/site.hpp"
+
+namespace handoff::judge {
+
+/// Puts each dependency in `folder`, which the sandbox shows at `view.path`. Returns the paths
+/// made.
+Strings supply_dependencies(const View& view, const Path& folder, sys::Sandbox& sandbox);
+
+}  // namespace handoff::judge

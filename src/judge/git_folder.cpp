@@ -1,0 +1,63 @@
+#include "judge/git_folder.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+
+namespace handoff::judge {
+namespace {
+
+using Kind = sys::Mount::Kind;
+
+/// Even under `relatime`, a read moves an access time that is this old.
+bool mark_unread(const Path& file) {
+  const std::array<timespec, 2> times{{{0, 0}, {0, UTIME_OMIT}}};
+  return utimensat(AT_FDCWD, file.c_str(), times.data(), AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+bool was_read(const Path& file) {
+  struct stat status{};
+  return lstat(file.c_str(), &status) != 0 || status.st_atim.tv_sec != 0;
+}
+
+}  // namespace
+
+GitFolder::GitFolder(const Site& site, const Snapshot& snapshot, const std::string& tree,
+                     sys::Sandbox& sandbox) {
+  if (site.objects.empty()) return;
+  const Path git = snapshot.files() / ".git";
+  const Strings sources =
+      split(sys::read_file(site.objects / "info/alternates") + site.objects.string(), '\n');
+  Strings alternates;
+  for (const auto& source : sources) {
+    if (!sys::is_folder(source)) continue;
+    alternates.push_back(
+        sandbox.share(source, Path(our_folder) / ("objects-" + std::to_string(alternates.size())),
+                      Kind::read_only));
+  }
+  // The scratch store's own alternates name paths that the tree now covers.
+  if (sandbox.isolation != sys::Isolation::off)
+    sandbox.mounts.push_back({Kind::empty, {}, Path(alternates.back()) / "info"});
+  const bool is_head = !site.head.empty() && site.store.tree_of(site.head) == tree;
+  git::lay_out_repository(
+      git, is_head ? site.head : site.store.commit(tree, split(site.head, ' '), "The judged tree"));
+  sys::write_file(git / "packed-refs", site.tags);
+  if (const Path cut = site.git_folders.front() / "shallow"; sys::is_file(cut))
+    fs::copy_file(cut, git / "shallow");
+  sys::write_file(git / "objects/info/alternates", join(alternates, "\n") + "\n");
+  if (sys::is_file(snapshot.index())) fs::copy_file(snapshot.index(), git / "index");
+
+  watched_ = {git / "refs/heads/main", git / "packed-refs", git / "HEAD"};
+  mark_unread(git / "HEAD");
+  (void)sys::read_file(git / "HEAD");
+  const bool reads_show = was_read(git / "HEAD");
+  for (const auto& file : watched_) {
+    if (reads_show) mark_unread(file);
+  }
+}
+
+bool GitFolder::was_used() const { return std::ranges::any_of(watched_, was_read); }
+
+}  // namespace handoff::judge

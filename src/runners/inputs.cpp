@@ -1,0 +1,42 @@
+#include "runners/inputs.hpp"
+
+#include <algorithm>
+
+#include "core/paths.hpp"
+
+namespace handoff::runners {
+
+const Strings& version_manager_files() {
+  static const Strings names{".python-version", ".node-version", ".nvmrc",    ".go-version",
+                             ".tool-versions",  "mise.toml",     ".mise.toml"};
+  return names;
+}
+
+Strings above_the_tree(const Workbench& bench, const Strings& names) {
+  Strings paths;
+  for (Path folder = bench.tree.inside; folder.has_relative_path();) {
+    folder = folder.parent_path();
+    for (const auto& name : names) paths.push_back(folder / name);
+  }
+  return paths;
+}
+
+Path home_of(const Workbench& bench, const std::string& variable, const Path& usual) {
+  const std::string chosen = sys::variable(variable, bench.sandbox.env);
+  return chosen.empty() ? Path(sys::variable("HOME")) / usual : Path(chosen);
+}
+
+bool points_outside(const Workbench& bench, const Strings& manifests) {
+  return std::ranges::any_of(bench.files, [&](const std::string& file) {
+    if (!has(manifests, file_name_of(file))) return false;
+    std::string text = sys::read_untrusted(bench.tree.host / file).value_or("");
+    std::ranges::replace_if(
+        text, [](char letter) { return contains("\"'=>\t\r\n", {&letter, 1}); }, ' ');
+    return std::ranges::any_of(split(text, ' '), [&](const std::string& word) {
+      if (word.starts_with('/')) return normalize_path(word) != "/" && sys::is_folder(word);
+      return contains(word, "..") && leaves_tree(normalize_path(parent_of(file) + "/" + word));
+    });
+  });
+}
+
+}  // namespace handoff::runners
