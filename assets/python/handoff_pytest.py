@@ -5,8 +5,9 @@ PYTEST_DONT_REWRITE: there are no assertions here.
 
 from __future__ import annotations
 
+import atexit
 import os
-from typing import Any, Generator
+from typing import Any, Callable, Generator
 
 import pytest
 from handoff_events import Session, folders_of
@@ -41,7 +42,14 @@ class Reporter:
         self.outcome = "missing"
         self.message = ""
         self.collected = False
+        self.exit_status: int | None = None
+        atexit.register(self.skip_shutdown, os._exit)
         session.emit("alive")
+
+    def skip_shutdown(self, leave: Callable[[int], None]) -> None:
+        """The project's own exit handlers have run by now. Freeing every object takes long."""
+        if self.exit_status is not None:
+            leave(self.exit_status)
 
     def id_of(self, node: Any) -> str:
         """From the root of the tree; pytest's own ids start at its rootdir."""
@@ -183,7 +191,8 @@ class Reporter:
         elif report.passed and report.when == "call" and not is_subtest:
             self.outcome, self.message = "passed", ""
 
-    def pytest_sessionfinish(self) -> None:
+    def pytest_sessionfinish(self, exitstatus: int) -> None:
         self.session.check_imports()
         if self.collected:
             self.session.emit("end")
+            self.exit_status = int(exitstatus)

@@ -8,8 +8,6 @@ import shutil
 from typing import NamedTuple
 
 TEMPORARY = ("/tmp", "/var/tmp")
-# Each has a heading, and then a line for each socket or object.
-KERNEL_TABLES = ("net/tcp", "net/tcp6", "sysvipc/shm", "sysvipc/sem", "sysvipc/msg")
 
 
 class Mount(NamedTuple):
@@ -116,5 +114,9 @@ class Sandbox:
             [(os.statvfs(place).f_ffree, os.statvfs(place).f_bfree) for place in self._private],
             [os.stat(place).st_mode for place in (*self._private, *self._folders)],
             [set(os.listdir(folder)) for folder in self._folders],
-            [read(f"/proc/{table}").count("\n") for table in KERNEL_TABLES],
+            [read(f"/proc/sysvipc/{kind}") for kind in ("shm", "sem", "msg")],
+            # A connection that is still closing holds its port.
+            re.findall(
+                r"(?:inuse|tw) \d+", read("/proc/net/sockstat") + read("/proc/net/sockstat6")
+            ),
         )

@@ -2,6 +2,7 @@
 
 #include "core/score.hpp"
 #include "sys/error.hpp"
+#include "sys/parallel.hpp"
 
 namespace handoff::bench {
 namespace {
@@ -15,8 +16,12 @@ std::string first_of(const std::vector<TestResult>& failing) {
 void judge_reference(judge::SiteJudge& judge, const std::string& tree, const Graph& graph,
                      Baseline& baseline) {
   const Strings& selectors = judge.site().settings.suite;
-  const TestReport report = judge.ask({tree, {selectors}});
-  const TestReport checkers = judge::ask_checkers(judge, tree, graph.checkers());
+  TestReport report;
+  TestReport checkers;
+  sys::parallel_for(2, judge.site().jobs, [&](std::size_t index) {
+    if (index == 0) report = judge.ask({tree, {selectors}});
+    if (index == 1) checkers = judge::ask_checkers(judge, tree, graph.checkers());
+  });
   const SuiteScore suite = score_suite(report, selectors, {});
   const std::string remedy =
       "Install what the project's tests need, or give the task an `image` or a `setup`.";

@@ -136,7 +136,9 @@ void Crew::perform(const Assignment& assignment) const {
                     spent.value_or(0) + taken.count()};
   workspace.note_merge(turn.sandbox, turn.folder);
   workspace.collect(artifact, assignment.scope, supplied);
-  sys::write_file(parts_.folder.diff(name), parts_.store.patch(artifact.start, artifact.commit));
+  sys::write_file(
+      parts_.folder.diff(name),
+      artifact.files.empty() ? "" : parts_.store.patch(artifact.start, artifact.commit));
   parts_.journal->append(artifact);
   sys::remove_tree(turn.workspace);
 }

@@ -68,13 +68,15 @@ void Workspace::collect(Artifact& artifact, const Strings& scope, const Strings&
   const git::Context context{.index = index.path(), .work_tree = folder_};
   store_.run({"read-tree", footing_.start}, context);
 
-  const Strings tracked_list = tracked_by_agent();
-  const Strings unignored_list = git::untracked_files(store_, context);
+  const Strings new_files = split(store_.output({"ls-files", "-z", "--others"}, context), '\0');
+  const Strings tracked_list = new_files.empty() ? Strings{} : tracked_by_agent();
+  const Strings unignored_list =
+      new_files.empty() ? Strings{} : git::untracked_files(store_, context);
   const std::set<std::string> tracked(tracked_list.begin(), tracked_list.end());
   const std::set<std::string> unignored(unignored_list.begin(), unignored_list.end());
   Strings work;
   Strings scratch;
-  for (const auto& path : split(store_.output({"ls-files", "-z", "--others"}, context), '\0')) {
+  for (const auto& path : new_files) {
     if (any_covers(supplied, path) || (!tracked.contains(path) && !unignored.contains(path)))
       continue;
     (tracked.contains(path) || any_covers(scope, path) ? work : scratch).push_back(path);
@@ -82,13 +84,13 @@ void Workspace::collect(Artifact& artifact, const Strings& scope, const Strings&
 
   git::update_tracked(store_, context);
   artifact.start = footing_.start;
-  artifact.commit = store_.commit(git::capture(store_, context, work), {footing_.start},
-                                  "Work of " + artifact.turn.name);
+  const std::string tree = git::capture(store_, context, work);
+  artifact.commit = store_.commit(tree, {footing_.start}, "Work of " + artifact.turn.name);
   artifact.workspace =
       scratch.empty() ? artifact.commit
                       : store_.commit(git::capture(store_, context, scratch), {artifact.commit},
                                       "Scratch files of " + artifact.turn.name);
-  artifact.files = git::paths_of(store_.changes(artifact.start, artifact.commit));
+  artifact.files = git::paths_of(store_.changes(store_.tree_of(artifact.start), tree));
 }
 
 }  // namespace handoff::bench

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "sys/parallel.hpp"
+
 namespace handoff::changes {
 
 Group with(Group group, std::size_t member) {
@@ -45,41 +47,51 @@ Strings Fleet::names(const Group& group) const {
   return found;
 }
 
+const Footprint& Fleet::footprint_of(std::size_t member) {
+  std::unique_lock lock(mutex_);
+  if (const auto known = footprints_.find(member); known != footprints_.end()) return known->second;
+  lock.unlock();
+  Footprint found(store_, base_, members_.at(member).commit, tree_of({member}));
+  lock.lock();
+  return footprints_.try_emplace(member, std::move(found)).first->second;
+}
+
+bool Fleet::fit(std::size_t one, std::size_t other) {
+  return merges({one}) && merges({other}) &&
+         (!footprint_of(one).touches(footprint_of(other)) || merges(with({one}, other)));
+}
+
 namespace {
 
-/// Members alone, and pairs, that merge.
-std::set<Group> small_groups(Fleet& fleet) {
-  std::set<Group> groups;
-  for (std::size_t one = 0; one < fleet.size(); ++one) {
-    for (std::size_t other = 0; other <= one && fleet.merges({one}); ++other) {
-      if (fleet.merges(with({one}, other))) groups.insert(with({one}, other));
-    }
-  }
+std::vector<Group> those_that_fit(Fleet& fleet, std::vector<Group> groups) {
+  sys::parallel_for(groups.size(), sys::usable_cores(), [&](std::size_t index) {
+    if (!fleet.fit(groups[index].front(), groups[index].back())) groups[index].clear();
+  });
+  std::erase(groups, Group{});
   return groups;
 }
 
+/// For each member, a set of others. A member that merges alone is among its own.
+using Links = std::vector<std::set<std::size_t>>;
+
 /// Adds every member that fits, those first that bring the most untested pairs.
-Group grow(Fleet& fleet, const Group& seed, const std::set<Group>& mergeable,
-           const std::set<Group>& untested) {
-  Group batch = seed;
-  const auto pairs_in = [&](const std::set<Group>& pairs, std::size_t member) {
-    return std::ranges::count_if(
-        batch, [&](std::size_t each) { return pairs.contains(with({each}, member)); });
-  };
-  Group rest;
-  for (std::size_t member = 0; member < fleet.size(); ++member) rest.push_back(member);
-  while (true) {
-    std::erase_if(rest, [&](std::size_t member) {
-      return holds(batch, member) || pairs_in(mergeable, member) < std::ssize(batch);
+Group grow(Fleet& fleet, const Group& seed, const Links& mergeable, const Links& untested) {
+  Group batch;
+  Group rest(mergeable[seed.front()].begin(), mergeable[seed.front()].end());
+  std::vector<std::size_t> gain(fleet.size());
+  const auto take = [&](std::size_t member) {
+    batch = with(batch, member);
+    std::erase_if(rest, [&](std::size_t each) {
+      return each == member || !mergeable[member].contains(each);
     });
-    if (rest.empty()) break;
-    batch = with(batch, *std::ranges::max_element(rest, {}, [&](std::size_t member) {
-                   return pairs_in(untested, member);
-                 }));
-  }
+    for (const std::size_t each : untested[member]) ++gain[each];
+  };
+  std::ranges::for_each(seed, take);
+  while (!rest.empty())
+    take(*std::ranges::max_element(rest, {}, [&](std::size_t each) { return gain[each]; }));
   if (fleet.merges(batch)) return batch;
   // Three changes can conflict where no two do.
-  Group merging = seed;
+  Group merging = fleet.merges(seed) ? seed : Group{seed.front()};
   for (const std::size_t member : batch) {
     if (fleet.merges(with(merging, member))) merging = with(merging, member);
   }
@@ -88,14 +100,39 @@ Group grow(Fleet& fleet, const Group& seed, const std::set<Group>& mergeable,
 
 }  // namespace
 
+std::vector<Group> merging_singles(Fleet& fleet) {
+  std::vector<Group> singles;
+  for (std::size_t member = 0; member < fleet.size(); ++member) singles.push_back({member});
+  return those_that_fit(fleet, std::move(singles));
+}
+
+std::vector<Group> merging_pairs(Fleet& fleet) {
+  std::vector<Group> pairs;
+  for (std::size_t one = 0; one < fleet.size(); ++one) {
+    for (std::size_t other = one + 1; other < fleet.size(); ++other) pairs.push_back({one, other});
+  }
+  return those_that_fit(fleet, std::move(pairs));
+}
+
 std::vector<Group> cover_with_batches(Fleet& fleet) {
-  const std::set<Group> mergeable = small_groups(fleet);
-  std::set<Group> untested = mergeable;
+  Links mergeable(fleet.size());
+  for (const auto& groups : {merging_singles(fleet), merging_pairs(fleet)}) {
+    for (const auto& group : groups) {
+      mergeable[group.front()].insert(group.back());
+      mergeable[group.back()].insert(group.front());
+    }
+  }
+  Links untested = mergeable;
   std::vector<Group> batches;
-  while (!untested.empty()) {
-    const Group& batch = batches.emplace_back(grow(fleet, *untested.begin(), mergeable, untested));
-    std::erase_if(untested,
-                  [&](const Group& small) { return std::ranges::includes(batch, small); });
+  for (std::size_t member = 0; member < fleet.size(); ++member) {
+    while (!untested[member].empty()) {
+      const std::size_t other = *untested[member].begin();
+      const Group& batch =
+          batches.emplace_back(grow(fleet, with({member}, other), mergeable, untested));
+      untested[member].erase(other);
+      for (const std::size_t one : batch)
+        std::erase_if(untested[one], [&](std::size_t each) { return holds(batch, each); });
+    }
   }
   return batches;
 }

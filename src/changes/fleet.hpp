@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "changes/footprint.hpp"
 #include "git/store.hpp"
 
 namespace handoff::changes {
@@ -39,6 +40,8 @@ class Fleet {
   /// tested is what lands, whatever a merge driver does.
   const Merged& merged(const Group& group);
   bool merges(const Group& group) { return !merged(group).commit.empty(); }
+  /// Whether each of two merges alone, and they merge together. Git is asked only if they touch.
+  bool fit(std::size_t one, std::size_t other);
   const std::string& tree_of(const Group& group) { return merged(group).tree; }
 
   [[nodiscard]] std::size_t size() const { return members_.size(); }
@@ -46,12 +49,19 @@ class Fleet {
   [[nodiscard]] const git::Store& store() const { return store_; }
 
  private:
+  const Footprint& footprint_of(std::size_t member);
+
   git::Store store_;
   std::string base_;
   std::vector<Member> members_;
   std::mutex mutex_;
   std::map<Group, Merged> merged_;
+  std::map<std::size_t, Footprint> footprints_;
 };
+
+/// Each member that merges alone, and each pair of those that merges.
+std::vector<Group> merging_singles(Fleet& fleet);
+std::vector<Group> merging_pairs(Fleet& fleet);
 
 /// Groups that merge, such that every member and every pair that merges is in at least one.
 std::vector<Group> cover_with_batches(Fleet& fleet);

@@ -39,22 +39,6 @@ void require_plain_files(const git::Store& store, const Candidate& candidate) {
   }
 }
 
-/// Each member alone (size 1) or each pair (size 2), if it merges.
-std::vector<Group> groups_of_size(changes::Fleet& fleet, std::size_t size) {
-  std::vector<Group> groups;
-  for (std::size_t one = 0; one < fleet.size(); ++one) {
-    if (size == 1) groups.push_back({one});
-    for (std::size_t other = one + 1; size == 2 && other < fleet.size(); ++other)
-      groups.push_back({one, other});
-  }
-  sys::parallel_for(groups.size(), sys::usable_cores(),
-                    [&](std::size_t index) { fleet.merged(groups[index]); });
-  std::erase_if(groups, [&](const Group& group) {
-    return !fleet.merges(group) || !fleet.merges({group.back()});
-  });
-  return groups;
-}
-
 /// The base decides which runner is meant, unless the first tests are still on their way.
 std::string tree_for_detection(const judge::Project& project, changes::Fleet& fleet,
                                const std::vector<Group>& batches) {
@@ -94,8 +78,9 @@ CollideResult collide(const CollideRequest& request) {
   }
   changes::Fleet fleet(store, roll.base, std::move(members));
 
-  const std::vector<Group> singles = groups_of_size(fleet, 1);
-  const std::vector<Group> pairs = groups_of_size(fleet, 2);
+  const std::vector<Group> singles = changes::merging_singles(fleet);
+  std::vector<Group> pairs = request.pairs ? changes::merging_pairs(fleet) : std::vector<Group>{};
+  std::erase_if(pairs, [&](const Group& pair) { return !fleet.merges(pair); });
   const std::vector<Group> batches = changes::cover_with_batches(fleet);
   std::vector<Group> planned = batches;
   if (request.each || request.pairs) planned.insert(planned.end(), singles.begin(), singles.end());

@@ -75,8 +75,7 @@ class Verdicts {
   }
 
   bool clash(std::size_t one, std::size_t other) {
-    return fleet_->merges({one}) && fleet_->merges({other}) &&
-           !fleet_->merges(changes::with({one}, other));
+    return fleet_->merges({one}) && fleet_->merges({other}) && !fleet_->fit(one, other);
   }
 
   [[nodiscard]] const std::string& name(std::size_t member) const {

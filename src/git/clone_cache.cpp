@@ -12,9 +12,10 @@ namespace handoff::git {
 Path cached_clone(const std::string& url, const Strings& revisions, bool refresh) {
   Path clone = sys::cache_folder() / "clones" / (sys::short_hash(url) + ".git");
   const auto lock = sys::FileLock::wait_for(clone.string() + ".lock");
-  const auto git = [&](Strings args) {
-    args.insert(args.begin(), "--git-dir=" + clone.string());
-    return try_git(args);
+  const auto git = [&](const Strings& args) {
+    sys::Environment env = sys::inherited_environment();
+    env["GIT_DIR"] = clone;
+    return try_git(args, {}, env);
   };
   const auto lacks = [&](const std::string& revision) {
     return !git({"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"})
@@ -36,6 +37,8 @@ Path cached_clone(const std::string& url, const Strings& revisions, bool refresh
     fs::rename(partial, clone);
   } else if (refresh || std::ranges::any_of(revisions, lacks)) {
     require(git({"fetch", "--quiet", "--tags", "--", url, "+refs/heads/*:refs/heads/*"}));
+  } else {
+    return clone;
   }
   // A commit on no branch, such as a pull request's, has to be asked for by its id.
   for (const auto& revision : revisions) {

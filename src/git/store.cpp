@@ -31,6 +31,14 @@ Strings fixed_settings() {
   return words;
 }
 
+/// These run no filter, driver or helper, whatever the settings say.
+bool starts_no_process(const Strings& args) {
+  static const Strings commands{"--version",    "commit-tree", "config",
+                                "for-each-ref", "ls-files",    "merge-base",
+                                "rev-list",     "rev-parse",   "worktree"};
+  return has(commands, args.front());
+}
+
 sys::Exit run_git(sys::Command command) {
   command.argv.insert(command.argv.begin(), "git");
   if (!sys::which("git", command.env)) {
@@ -66,7 +74,7 @@ bool is_object_id(std::string_view name) {
 }
 
 Strings tree_question(const std::string& commit) {
-return {"rev-parse", "--verify", commit + "^{tree}"};
+  return {"rev-parse", "--verify", commit + "^{tree}"};
 }
 
 /// For `update-index --index-info`. Deletions go first, since a folder may take a file's place.
@@ -83,21 +91,28 @@ std::string index_info(std::vector<Entry> changes) {
 /// What git has said of objects, which never change.
 struct Store::Memory {
   std::mutex mutex;
-  std::map<Strings, std::string> lines;
+  std::map<Strings, std::string> outputs;
+  std::size_t bytes = 0;
   std::deque<std::pair<std::string, Listing>> listings;  ///< the last few
 };
 
 Store::Store(sys::Environment env, Path scratch)
     : env_(std::move(env)), scratch_(std::move(scratch)), memory_(std::make_shared<Memory>()) {}
 
-std::string Store::lasting_line(const Strings& args) const {
+std::string Store::lasting_output(const Strings& args, const Strings& objects) const {
+  constexpr std::size_t most_bytes = std::size_t{8} << 20U;
+  if (!std::ranges::all_of(objects, is_object_id)) return output(args);
   std::unique_lock lock(memory_->mutex);
-  if (const auto known = memory_->lines.find(args); known != memory_->lines.end())
+  if (const auto known = memory_->outputs.find(args); known != memory_->outputs.end())
     return known->second;
   lock.unlock();
-  std::string answer = line(args);
+  std::string answer = output(args);
   lock.lock();
-  return memory_->lines[args] = std::move(answer);
+  if (memory_->bytes + answer.size() < most_bytes) {
+    memory_->bytes += answer.size();
+    memory_->outputs[args] = answer;
+  }
+  return answer;
 }
 
 void lay_out_repository(const Path& git_folder, const std::string& head) {
@@ -119,7 +134,8 @@ std::string null_terminated(const Strings& items) {
 }
 
 sys::Exit try_git(const Strings& args, const Path& folder, const sys::Environment& env) {
-  return run_git({.argv = args, .folder = folder, .env = env});
+  return run_git(
+      {.argv = args, .folder = folder, .env = env, .is_childless = starts_no_process(args)});
 }
 
 std::string require_git() {
@@ -139,12 +155,15 @@ Store Store::own(const Path& folder, const std::string& object_format) {
                        {"GIT_COMMITTER_DATE", fixed_date}};
   lay_out(folder, object_format, true);
   sys::write_file(folder / "info/attributes", byte_exact_attributes);
-  return {std::move(env), folder};
+  Store store(std::move(env), folder);
+  store.is_own_ = true;
+  return store;
 }
 
 sys::Exit Store::try_run(const Strings& args, const Context& context) const {
   sys::Command command{.argv = fixed_settings(), .env = env_, .input = context.input};
   append(command.argv, args);
+  command.is_childless = starts_no_process(args) || (is_own_ && args.front() != "bundle");
   if (!context.index.empty()) command.env["GIT_INDEX_FILE"] = context.index;
   if (!context.work_tree.empty()) command.env["GIT_WORK_TREE"] = context.work_tree;
   command.folder =
@@ -186,12 +205,16 @@ std::string Store::commit_of(const std::string& revision) const {
 }
 
 std::string Store::tree_of(const std::string& commit) const {
-  return is_object_id(commit) ? lasting_line(tree_question(commit)) : line(tree_question(commit));
+  return trim(lasting_output(tree_question(commit), {commit}));
 }
 
-std::string Store::object_format() const { return lasting_line({"rev-parse", "--show-object-format"}); }
+std::string Store::object_format() const {
+  return trim(lasting_output({"rev-parse", "--show-object-format"}, {}));
+}
 
-bool Store::is_shallow() const { return lasting_line({"rev-parse", "--is-shallow-repository"}) == "true"; }
+bool Store::is_shallow() const {
+  return trim(lasting_output({"rev-parse", "--is-shallow-repository"}, {})) == "true";
+}
 
 void Store::require_common_history(const std::string& one, const std::string& other) const {
   if (is_shallow() && !line({"rev-list", "--max-parents=0", one + "..." + other}).empty()) {
@@ -220,7 +243,8 @@ Listing Store::listing(const std::string& tree) const {
     field(' ');
     entries->push_back({std::move(mode), field('\t'), field('\0')});
   }
-  if (!std::ranges::is_sorted(*entries, {}, &Entry::path)) std::ranges::sort(*entries, {}, &Entry::path);
+  if (!std::ranges::is_sorted(*entries, {}, &Entry::path))
+    std::ranges::sort(*entries, {}, &Entry::path);
   lock.lock();
   if (is_object_id(tree)) memory_->listings.emplace_front(tree, entries);
   if (memory_->listings.size() > most_kept) memory_->listings.pop_back();
@@ -229,9 +253,10 @@ Listing Store::listing(const std::string& tree) const {
 
 std::vector<Entry> Store::changes(const std::string& from, const std::string& to) const {
   if (from == to) return {};
-  const Strings records =
-      split(output({"diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", from, to}),
-            '\0');
+  const Strings records = split(lasting_output({"diff-tree", "-r", "-z", "--no-renames",
+                                                "--ignore-submodules=none", from, to},
+                                               {from, to}),
+                                '\0');
   std::vector<Entry> entries;
   for (std::size_t at = 0; at + 1 < records.size(); at += 2) {
     const Strings fields = split(records[at], ' ');  // ":mode mode id id status", then the path
@@ -315,7 +340,7 @@ std::string Store::commit(const std::string& tree, const Strings& parents,
   for (const auto& parent : parents) args.insert(args.end(), {"-p", parent});
   std::string made = line(args, {.input = message + "\n"});
   const std::scoped_lock lock(memory_->mutex);
-  if (is_object_id(tree)) memory_->lines[tree_question(made)] = tree;
+  if (is_object_id(tree)) memory_->outputs[tree_question(made)] = tree;
   return made;
 }
 

@@ -118,11 +118,12 @@ class Store {
 
  private:
   struct Memory;
-  /// `line`, for a question whose answer never changes.
-  [[nodiscard]] std::string lasting_line(const Strings& args) const;
+  /// `output`, which is remembered if each of `objects` is an id and not a name.
+  [[nodiscard]] std::string lasting_output(const Strings& args, const Strings& objects) const;
 
   sys::Environment env_;
   Path scratch_;
+  bool is_own_ = false;
   std::shared_ptr<Memory> memory_;  ///< shared with its copies
 };
 

@@ -37,12 +37,15 @@ std::string identity_of(const Site& site) {
                 std::string(to_string(sandbox.isolation)),
                 sandbox.image,
                 site.conversions};
+  // A shell's own, and a benchmark's padding.
+  const Strings meaningless{"_", "PWD", "OLDPWD", "SHLVL",
+                            "HYPERFINE_RANDOMIZED_ENVIRONMENT_OFFSET"};
   for (const auto& [name, value] : sandbox.env) {
-    // A shell sets these for itself.
-    if (!has(Strings{"_", "PWD", "OLDPWD", "SHLVL"}, name)) parts.push_back(name + "=" + value);
+    if (!has(meaningless, name)) parts.push_back(name + "=" + value);
   }
   for (const auto& mount : sandbox.mounts) {
-    if (mount.kind != sys::Mount::Kind::empty) parts.insert(parts.end(), {mount.source, mount.target});
+    if (mount.kind != sys::Mount::Kind::empty)
+      parts.insert(parts.end(), {mount.source, mount.target});
   }
   for (const auto& view : site.views) {
     parts.push_back(view.path);

@@ -15,15 +15,13 @@ namespace {
 using Kind = sys::Mount::Kind;
 
 std::optional<sys::Sandbox> image_sandbox(const std::string& image, bool pull) {
-  const Strings engines = sys::container_engines();
-  if (pull && engines.empty()) {
-    throw EnvironmentError("--pull needs podman or docker", "sudo apt-get install podman");
-  }
-  auto engine =
-      std::ranges::find_if(engines, [&](const auto& each) { return sys::has_image(each, image); });
-  if (engine == engines.end()) {
+  std::optional<std::string> engine = sys::engine_with(image);
+  if (!engine) {
     if (!pull) return std::nullopt;
-    engine = engines.begin();
+    const Strings engines = sys::container_engines();
+    if (engines.empty())
+      throw EnvironmentError("--pull needs podman or docker", "sudo apt-get install podman");
+    engine = engines.front();
     sys::pull_image(*engine, image);
   }
   sys::Sandbox sandbox{.isolation = sys::Isolation::container,

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "sys/error.hpp"
+#include "sys/parallel.hpp"
 
 namespace handoff::sys {
 namespace {
@@ -17,21 +18,25 @@ std::string mount_field(const std::string& key, const Path& path) {
   return quoted + "\"";
 }
 
-}  // namespace
-
-std::vector<std::string> container_engines() {
-  std::vector<std::string> engines;
-  for (const std::string engine : {"podman", "docker"}) {
-    if (which(engine) &&
-        run({.argv = {engine, "images", "--quiet"}}, {.timeout = std::chrono::seconds(30)}).ok()) {
-      engines.push_back(engine);
-    }
-  }
+std::vector<std::string> engines_that_can(const std::vector<std::string>& args) {
+  std::vector<std::string> engines{"podman", "docker"};
+  parallel_for(engines.size(), 2, [&](std::size_t index) {
+    Command command{.argv = args};
+    command.argv.insert(command.argv.begin(), engines[index]);
+    if (!which(engines[index]) || !run(command, {.timeout = std::chrono::seconds(30)}).ok())
+      engines[index].clear();
+  });
+  std::erase(engines, "");
   return engines;
 }
 
-bool has_image(const std::string& engine, const std::string& image) {
-  return run({.argv = {engine, "image", "inspect", "--", image}}).ok();
+}  // namespace
+
+std::vector<std::string> container_engines() { return engines_that_can({"images", "--quiet"}); }
+
+std::optional<std::string> engine_with(const std::string& image) {
+  const std::vector<std::string> engines = engines_that_can({"image", "inspect", "--", image});
+  return engines.empty() ? std::nullopt : std::optional(engines.front());
 }
 
 void pull_image(const std::string& engine, const std::string& image) {

@@ -5,9 +5,11 @@
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -15,6 +17,8 @@
 #include <cstdlib>
 #include <cstring>
 #include <span>
+
+#include "sys/error.hpp"
 
 // All that runs after fork() here takes no lock that another thread could have held.
 namespace handoff::sys {
@@ -40,11 +44,19 @@ class Program {
 
   [[nodiscard]] bool empty() const { return words_.empty(); }
 
-  [[nodiscard]] pid_t start() const {
+  /// Any `streams` become its first descriptors. Each must have a number above those.
+  [[nodiscard]] pid_t start(std::span<const int> streams = {}) const {
     // NOLINTNEXTLINE(bugprone-unsafe-functions): posix_spawn cannot set a parent-death signal
     const pid_t pid = vfork();
     if (pid != 0) return pid;
-    setpgid(0, 0);
+    for (std::size_t number = 0; number < streams.size(); ++number)
+      dup2(streams[number], static_cast<int>(number));
+    if (streams.empty()) {
+      setpgid(0, 0);
+    } else {
+      closefrom(static_cast<int>(streams.size()));
+      setsid();
+    }
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (const int each : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) (void)std::signal(each, SIG_DFL);
     sigset_t none;
@@ -153,6 +165,11 @@ void keep_only(std::span<int> kept, int inherited) {
   _exit(code.value_or(signalled_offset + SIGKILL));
 }
 
+/// It becomes readable when the process ends. Linux has had these since 5.3.
+Descriptor descriptor_of(pid_t pid) {
+  return Descriptor(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
+}
+
 }  // namespace
 
 int exit_code_of(int status) {
@@ -161,12 +178,24 @@ int exit_code_of(int status) {
 
 Warden::Warden(const Command& command, std::vector<Descriptor> streams) {
   const Program program(command.argv, command.env, command.folder);
-  const Program cleanup(command.cleanup, command.env, {});
-  Pipe lifeline;
-  Pipe alive;
   std::vector<int> kept;
   for (const auto& stream : streams) kept.push_back(stream.get());
   const int inherited = static_cast<int>(kept.size());
+  static const bool has_pidfd = static_cast<bool>(descriptor_of(getpid()));
+  if (command.is_childless && has_pidfd && std::ranges::min(kept) >= inherited) {
+    is_the_command_ = true;
+    pid_ = program.start(kept);
+    if (pid_ < 0) throw_errno("cannot start " + command.argv.front());
+    alive_ = descriptor_of(pid_);
+    if (alive_) return;
+    kill_all();
+    wait();
+    throw EnvironmentError("cannot watch " + command.argv.front());
+  }
+
+  const Program cleanup(command.cleanup, command.env, {});
+  Pipe lifeline;
+  Pipe alive;
   kept.insert(kept.end(), {lifeline.reader.get(), alive.writer.get()});
   pid_ = fork();
   if (pid_ < 0) throw_errno("cannot start " + command.argv.front());
@@ -181,6 +210,11 @@ Warden::Warden(const Command& command, std::vector<Descriptor> streams) {
 Warden::~Warden() {
   kill_all();
   if (pid_ > 0) wait();
+}
+
+void Warden::kill_all() {
+  if (is_the_command_ && pid_ > 0) kill(pid_, SIGKILL);
+  lifeline_.close();
 }
 
 int Warden::wait() {

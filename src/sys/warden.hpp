@@ -23,12 +23,13 @@ class Warden {
 
   /// A descriptor that becomes readable once all the processes are gone.
   [[nodiscard]] int alive() const { return alive_.get(); }
-  void kill_all() { lifeline_.close(); }
+  void kill_all();
   /// The command's exit code.
   int wait();
 
  private:
   pid_t pid_ = -1;
+  bool is_the_command_ = false;  ///< a childless one is started directly
   Descriptor lifeline_;
   Descriptor alive_;
 };
