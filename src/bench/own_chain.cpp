@@ -145,7 +145,7 @@ class OwnChain {
   }
 
   [[nodiscard]] std::string branch_of(const RunStarted& setup, bool is_made) const {
-    const std::string was = setup.chain.value_or(ChainSetup{}).branch;
+    std::string was = setup.chain.value_or(ChainSetup{}).branch;
     if (was.empty()) throw UsageError(folder_.root.string() + " holds a benchmark's run");
     if (!is_made) return request_.chain.branch;
     if (!request_.chain.branch.empty() && request_.chain.branch != was)

@@ -94,7 +94,7 @@ class Process::State {
       channel_ = Descriptor(ends[0]);
       streams.emplace_back(ends[1]);
     }
-    warden_.emplace(command, std::move(streams));
+    warden_.emplace(command, streams);
   }
 
   void send(const std::string& request) {

@@ -176,7 +176,7 @@ int exit_code_of(int status) {
   return WIFSIGNALED(status) ? signalled_offset + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-Warden::Warden(const Command& command, std::vector<Descriptor> streams) {
+Warden::Warden(const Command& command, const std::vector<Descriptor>& streams) {
   const Program program(command.argv, command.env, command.folder);
   std::vector<int> kept;
   for (const auto& stream : streams) kept.push_back(stream.get());

@@ -16,7 +16,7 @@ int exit_code_of(int status);
 class Warden {
  public:
   /// `streams` become the command's descriptors 0, 1, 2 and, if there is a fourth, 3.
-  Warden(const Command& command, std::vector<Descriptor> streams);
+  Warden(const Command& command, const std::vector<Descriptor>& streams);
   Warden(const Warden&) = delete;
   Warden& operator=(const Warden&) = delete;
   ~Warden();

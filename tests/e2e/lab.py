@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import time
 from pathlib import Path
 from textwrap import dedent
@@ -198,6 +199,13 @@ class Lab:
         )
         write_files(self.folder, {"task/handoff.toml": text})
         return Task(self, self.folder / "task", repo)
+
+    def virtualenv(self, folder):
+        """With this interpreter's pytest. Returns its folder of packages."""
+        assert self.call(sys.executable, "-m", "venv", "--without-pip", folder).code == 0
+        (packages,) = folder.glob("lib/*/site-packages")
+        (packages / "tools.pth").write_text(sysconfig.get_path("purelib"))
+        return packages
 
     def programs(self, *names):
         """A PATH that holds only these programs."""
