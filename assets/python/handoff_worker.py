@@ -1,9 +1,9 @@
 """A Python that has loaded pytest and no project code, and forks for each run.
 
 It stops in `sitecustomize`, and each child returns from there, so the interpreter goes on to start
-pytest as it always does. src/runners/warm_worker.cpp is the other half: it sends a run's last
-arguments as a line of JSON, and gets the exit code, or "declined" if the tree has to run cold.
-A worker whose sandbox a run has changed ends with that run's exit code.
+pytest as it always does. src/runners/warm_worker.cpp is the other half. It asks whether the worker
+is fit for the tree, and one that is not ends. Then it sends the run's last arguments as a line of
+JSON, and gets the exit code. A worker whose sandbox the run has changed ends with that code.
 """
 
 from __future__ import annotations
@@ -16,7 +16,6 @@ import signal
 import site
 import sys
 from importlib.machinery import PathFinder
-from typing import NoReturn
 
 import handoff_bytecode
 from handoff_sandbox import Sandbox
@@ -25,47 +24,47 @@ CHANNEL = 3
 SITE_HOOKS = ("sitecustomize", "usercustomize")
 
 
-def serve(bytecode_folder: str, first_arguments: list[str]) -> None:
+def serve(bytecode_folder: str) -> None:
     """Returns only in a child, or in a Python that the command has started on its way to pytest."""
-    if sys.argv[-len(first_arguments) :] != first_arguments:
+    if sys.argv[-1] != "--version":
         return
     try:
         worker = Worker()
         handoff_bytecode.install(bytecode_folder)
-    except Exception:  # a cold start will show what is wrong
-        decline()
-    # No collection goes through the framework again, and so its pages stay shared.
-    gc.freeze()
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+        # No collection goes through the framework again, and so its pages stay shared.
+        gc.freeze()
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+        arguments = fork_for_each_run(worker)
+    except BaseException:  # a cold start will show what is wrong
+        os._exit(1)
+    os.close(CHANNEL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+    for each in (sys.argv, getattr(sys, "orig_argv", [])):
+        each[-1:] = arguments
+
+
+def fork_for_each_run(worker: Worker) -> list[str]:
     while True:
-        arguments = next_request()
+        next_request()
         if not worker.suits_the_tree():
-            decline()
+            os._exit(1)
+        os.write(CHANNEL, b"yes\n")
+        arguments: list[str] = json.loads(next_request())
         child = os.fork()
         if child == 0:
-            break
+            return arguments
         status = os.waitpid(child, 0)[1]
         code = 128 + os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
         if not worker.sandbox.restore():
             os._exit(code)
         os.write(CHANNEL, b"%d\n" % code)
-    os.close(CHANNEL)
-    signal.pthread_sigmask(signal.SIG_SETMASK, mask)
-    for each in (sys.argv, getattr(sys, "orig_argv", [])):
-        each[-len(first_arguments) :] = arguments
 
 
-def decline() -> NoReturn:
-    os.write(CHANNEL, b"declined\n")
-    os._exit(1)
-
-
-def next_request() -> list[str]:
+def next_request() -> bytes:
     line = b""
     while not line.endswith(b"\n"):
         line += os.read(CHANNEL, 1 << 20) or os._exit(0)
-    arguments: list[str] = json.loads(line)
-    return arguments
+    return line
 
 
 class Worker:

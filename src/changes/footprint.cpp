@@ -41,6 +41,11 @@ Footprint::Footprint(const git::Store& store, const std::string& base, const std
       if (change.deleted() && !has_folder(*left, folder)) vacated_.insert(folder);
     }
   }
+  // With another's new files, what the base has deleted since may look like a rename.
+  for (const auto& drift : store.changes(forks[0], base)) {
+    const std::string top = drift.path.substr(0, drift.path.find('/'));
+    if (drift.deleted() && (files_.contains(top) || folders_.contains(top))) is_plain_ = false;
+  }
 }
 
 bool Footprint::reaches_into(const Footprint& other) const {

@@ -25,7 +25,7 @@ class Footprint {
   std::set<std::string> files_;
   std::set<std::string> folders_;  ///< all those above its files
   std::set<std::string> vacated_;  ///< folders that it ends, which git may take to be renamed
-  bool is_plain_ = true;           ///< it left the base at one point, and changes no attributes
+  bool is_plain_ = true;           ///< if not, it may touch any other
 };
 
 }  // namespace handoff::changes

@@ -123,6 +123,7 @@ void lay_out_repository(const Path& git_folder, const std::string& head) {
 
 Strings paths_of(const std::vector<Entry>& entries) {
   Strings paths;
+  paths.reserve(entries.size());
   for (const auto& entry : entries) paths.push_back(entry.path);
   return paths;
 }

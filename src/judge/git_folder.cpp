@@ -24,29 +24,32 @@ bool was_read(const Path& file) {
 
 }  // namespace
 
-GitFolder::GitFolder(const Site& site, const Snapshot& snapshot, const std::string& tree,
-                     sys::Sandbox& sandbox) {
+GitFolder::GitFolder(const Site& site, sys::Sandbox& sandbox) : site_(&site) {
   if (site.objects.empty()) return;
-  const Path git = snapshot.files() / ".git";
   const Strings sources =
       split(sys::read_file(site.objects / "info/alternates") + site.objects.string(), '\n');
-  Strings alternates;
   for (const auto& source : sources) {
     if (!sys::is_folder(source)) continue;
-    alternates.push_back(
-        sandbox.share(source, Path(our_folder) / ("objects-" + std::to_string(alternates.size())),
+    alternates_.push_back(
+        sandbox.share(source, Path(our_folder) / ("objects-" + std::to_string(alternates_.size())),
                       Kind::read_only));
   }
   // The scratch store's own alternates name paths that the tree now covers.
   if (sandbox.isolation != sys::Isolation::off)
-    sandbox.mounts.push_back({Kind::empty, {}, Path(alternates.back()) / "info"});
+    sandbox.mounts.push_back({Kind::empty, {}, Path(alternates_.back()) / "info"});
+}
+
+void GitFolder::write(const Snapshot& snapshot, const std::string& tree) {
+  const Site& site = *site_;
+  if (site.objects.empty()) return;
+  const Path git = snapshot.files() / ".git";
   const bool is_head = !site.head.empty() && site.store.tree_of(site.head) == tree;
   git::lay_out_repository(
       git, is_head ? site.head : site.store.commit(tree, split(site.head, ' '), "The judged tree"));
   sys::write_file(git / "packed-refs", site.tags);
   if (const Path cut = site.git_folders.front() / "shallow"; sys::is_file(cut))
     fs::copy_file(cut, git / "shallow");
-  sys::write_file(git / "objects/info/alternates", join(alternates, "\n") + "\n");
+  sys::write_file(git / "objects/info/alternates", join(alternates_, "\n") + "\n");
   if (sys::is_file(snapshot.index())) fs::copy_file(snapshot.index(), git / "index");
 
   watched_ = {git / "refs/heads/main", git / "packed-refs", git / "HEAD"};

@@ -9,13 +9,16 @@ namespace handoff::judge {
 /// user's history, and their tags. A task has none.
 class GitFolder {
  public:
-  GitFolder(const Site& site, const Snapshot& snapshot, const std::string& tree,
-            sys::Sandbox& sandbox);
+  /// Shows the user's objects in the sandbox.
+  GitFolder(const Site& site, sys::Sandbox& sandbox);
 
+  void write(const Snapshot& snapshot, const std::string& tree);
   /// Whether anything has read its HEAD or its tags. True where the file system cannot tell.
   [[nodiscard]] bool was_used() const;
 
  private:
+  const Site* site_;
+  Strings alternates_;
   std::vector<Path> watched_;
 };
 

@@ -42,7 +42,10 @@ std::string take_text(std::string_view& bytes) {
 class Inventory::Scrubber {
  public:
   Scrubber(const Inventory& inventory, Path root, const Keep& keep)
-      : known_(&inventory.folders_), root_(std::move(root)), keep_(&keep), began_(sys::clock_of(root_.parent_path())) {}
+      : known_(&inventory.folders_),
+        root_(std::move(root)),
+        keep_(&keep),
+        began_(sys::clock_of(root_.parent_path())) {}
 
   /// `items` are all those below `prefix`, which is empty or ends in a slash.
   void scrub(const sys::Descriptor& folder, const std::string& prefix, std::span<Item> items,
@@ -57,7 +60,8 @@ class Inventory::Scrubber {
       } else {
         std::string below = rest.front().path.substr(0, slash + 1);
         count = static_cast<std::size_t>(
-            std::ranges::partition_point(rest, [&](const Item& each) { return each.path.starts_with(below); }) -
+            std::ranges::partition_point(
+                rest, [&](const Item& each) { return each.path.starts_with(below); }) -
             rest.begin());
         subfolders.emplace_back(std::move(below), rest.first(count));
       }
@@ -67,18 +71,22 @@ class Inventory::Scrubber {
     if (has_changed(folder, prefix)) {
       std::set<std::string> expected;
       for (const Item* file : files) expected.insert(file->path);
-      for (const auto& [below, inner] : subfolders) expected.insert(below.substr(0, below.size() - 1));
+      for (const auto& [below, inner] : subfolders)
+        expected.insert(below.substr(0, below.size() - 1));
       remove_strays(prefix, expected);
     }
     // The threads are spent at the first level that has enough folders to share among them.
     const bool shares = subfolders.size() >= 4 * std::size_t{jobs};
     sys::parallel_for(subfolders.size(), shares ? jobs : 1, [&](std::size_t index) {
       const auto& [below, inner] = subfolders[index];
-      enter(folder, below, below.substr(prefix.size(), below.size() - prefix.size() - 1), inner, shares ? 1 : jobs);
+      enter(folder, below, below.substr(prefix.size(), below.size() - prefix.size() - 1), inner,
+            shares ? 1 : jobs);
     });
   }
 
-  std::unordered_map<std::string, std::uint64_t> unchanged_folders() { return std::move(unchanged_); }
+  std::unordered_map<std::string, std::uint64_t> unchanged_folders() {
+    return std::move(unchanged_);
+  }
 
  private:
   void enter(const sys::Descriptor& parent, const std::string& prefix, const std::string& name,
@@ -143,7 +151,8 @@ void Inventory::scrub(const Path& folder, const Keep& keep) {
   if (!top) sys::throw_errno("cannot read " + folder.string());
   Scrubber scrubber(*this, folder, keep);
   scrubber.scrub(top, "", items_,
-                 static_cast<unsigned>(std::clamp<std::size_t>(items_.size() / files_for_a_thread, 1, sys::usable_cores())));
+                 static_cast<unsigned>(std::clamp<std::size_t>(items_.size() / files_for_a_thread,
+                                                               1, sys::usable_cores())));
   folders_ = scrubber.unchanged_folders();
 }
 
@@ -159,7 +168,8 @@ std::vector<git::Entry> Inventory::changes_to(const std::vector<git::Entry>& wan
   for (const auto& entry : wanted) {
     delete_up_to(&entry.path);
     const bool is_listed = old != items_.end() && old->path == entry.path;
-    if (!is_listed || old->stamp == 0 || old->content != content_of(entry)) changes.push_back(entry);
+    if (!is_listed || old->stamp == 0 || old->content != content_of(entry))
+      changes.push_back(entry);
     if (is_listed) ++old;
   }
   delete_up_to(nullptr);
@@ -179,7 +189,8 @@ void Inventory::settle(const Path& folder, const std::vector<git::Entry>& wanted
       continue;
     }
     struct stat status{};
-    if (lstat((folder / entry.path).c_str(), &status) != 0) sys::throw_errno("cannot check out " + entry.path);
+    if (lstat((folder / entry.path).c_str(), &status) != 0)
+      sys::throw_errno("cannot check out " + entry.path);
     written.emplace_back(items.size(), sys::change_time(status));
     items.push_back({entry.path, content_of(entry), sys::stamp_of(status)});
   }
@@ -188,7 +199,8 @@ void Inventory::settle(const Path& folder, const std::vector<git::Entry>& wanted
 
   // A second change within the same tick of the clock would leave the stamp as it is.
   constexpr int longest_wait = 12;
-  const sys::FileTime newest = std::ranges::max(written, {}, [](const auto& each) { return each.second; }).second;
+  const sys::FileTime newest =
+      std::ranges::max(written, {}, [](const auto& each) { return each.second; }).second;
   sys::FileTime now = sys::clock_of(folder.parent_path());
   for (int waited = 0; now <= newest && waited < longest_wait; ++waited) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
@@ -197,13 +209,6 @@ void Inventory::settle(const Path& folder, const std::vector<git::Entry>& wanted
   for (const auto& [index, time] : written) {
     if (time >= now) items_[index].stamp = 0;
   }
-}
-
-Strings Inventory::paths() const {
-  Strings paths;
-  paths.reserve(items_.size());
-  for (const auto& item : items_) paths.push_back(item.path);
-  return paths;
 }
 
 void Inventory::save(const Path& file) const {
@@ -230,7 +235,8 @@ std::optional<Inventory> Inventory::load(const Path& file) {
   if (take_number(sum) != std::hash<std::string_view>()(bytes)) return std::nullopt;
   Inventory inventory;
   inventory.items_.resize(take_number(bytes));
-  for (auto& item : inventory.items_) item = {take_text(bytes), take_number(bytes), take_number(bytes)};
+  for (auto& item : inventory.items_)
+    item = {take_text(bytes), take_number(bytes), take_number(bytes)};
   while (!bytes.empty()) {
     std::string path = take_text(bytes);
     inventory.folders_[std::move(path)] = take_number(bytes);

@@ -28,8 +28,6 @@ class Inventory {
   /// Takes `wanted` as what the folder holds, now that those changes are made.
   void settle(const Path& folder, const std::vector<git::Entry>& wanted);
 
-  [[nodiscard]] Strings paths() const;
-
  private:
   struct Item {
     std::string path;

@@ -1,6 +1,7 @@
 #include "judge/repository_site.hpp"
 
 #include <algorithm>
+#include <future>
 
 #include "core/paths.hpp"
 #include "git/capture.hpp"
@@ -22,7 +23,8 @@ bool is_installed(const Dependency& dependency) {
          is_virtualenv(dependency.source);
 }
 
-std::vector<Dependency> dependencies_among(const Strings& unversioned, const Path& root, const Strings& keep) {
+std::vector<Dependency> dependencies_among(const Strings& unversioned, const Path& root,
+                                           const Strings& keep) {
   // The last three are made by an install or a build, and are often ignored.
   Strings patterns{"**/.venv",      "**/node_modules", "**/.env",
                    "**/*.egg-info", "**/_version.py",  "Cargo.lock"};
@@ -63,6 +65,11 @@ std::vector<Path> named_in_tmp(const TestSettings& settings, const sys::Environm
     if (sys::is_folder(path) || sys::is_file(path)) found.push_back(path);
   }
   return found;
+}
+
+/// The first trial is needed anyway, and if it works it answers the second.
+bool has_sandbox() {
+  return sys::can_overlay(sys::variable("HOME")) || sys::bubblewrap_problem().empty();
 }
 
 void add_writable_cache(sys::Sandbox& sandbox, const Path& real) {
@@ -136,21 +143,23 @@ void refuse_links_into_checkouts(const Site& site) {
 }  // namespace
 
 std::vector<Dependency> find_dependencies(const git::Repository& repository, const Strings& keep) {
-return dependencies_among(repository.unversioned(), repository.root(), keep);
+  return dependencies_among(repository.unversioned(), repository.root(), keep);
 }
 
 std::string working_tree(const git::Repository& repository, const Strings& keep) {
   return repository.capture_working_tree([&] {
-  Strings left_out;
-  for (const auto& dependency : find_dependencies(repository, keep)) {
-    if (is_installed(dependency)) left_out.push_back(dependency.path);
-  }
-  return left_out;
+    Strings left_out;
+    for (const auto& dependency : find_dependencies(repository, keep)) {
+      if (is_installed(dependency)) left_out.push_back(dependency.path);
+    }
+    return left_out;
   });
 }
 
 Site repository_site(const git::Repository& repository, const Config& config,
                      const std::string& tree, const Options& options) {
+  // Trying the sandbox is mostly waiting.
+  auto sandboxed = std::async(std::launch::async, [&] { return options.sandbox && has_sandbox(); });
   Site site{.store = repository.store(),
             .settings = complete_settings(config, repository.store(), tree),
             .git_folders = repository.git_folders(),
@@ -159,7 +168,7 @@ Site repository_site(const git::Repository& repository, const Config& config,
             .head = repository.store().find_commit("HEAD").value_or(""),
             .tags = repository.store().output(
                 {"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"}),
-.conversions = repository.conversions()};
+            .conversions = repository.conversions()};
   const std::vector<git::Worktree> worktrees = repository.worktrees();
   for (const auto& worktree : worktrees) {
     if (worktree.has_files) site.checkouts.push_back(worktree.path);
@@ -183,7 +192,7 @@ Site repository_site(const git::Repository& repository, const Config& config,
   sys::override_with(env, site.settings.env);
   site.settings.command = runners::with_installed_python(site.settings.command, env, false);
 
-  if (options.sandbox && sys::bubblewrap_problem().empty()) {
+  if (sandboxed.get()) {
     site.sandbox = host_sandbox(site, env);
   } else {
     site.sandbox = {.env = env};
@@ -194,8 +203,12 @@ Site repository_site(const git::Repository& repository, const Config& config,
   site.jobs = jobs_for(options, site.settings, site.sandbox);
 
   // Build output is reused only by the same commands, with the same variables, at the same path.
-  Strings identity{repository.root(), site.settings.runner, site.settings.command,
-                   site.settings.build, std::string(to_string(site.sandbox.isolation)), site.conversions};
+  Strings identity{repository.root(),
+                   site.settings.runner,
+                   site.settings.command,
+                   site.settings.build,
+                   std::string(to_string(site.sandbox.isolation)),
+                   site.conversions};
   for (const auto& [name, value] : site.settings.env)
     identity.insert(identity.end(), {name, value});
   const Path pools = sys::cache_folder() / "snapshots";

@@ -15,10 +15,12 @@ unsigned jobs_for(const Options& options, const TestSettings& settings,
 
 TestSettings complete_settings(const Config& config, const git::Store& store,
                                const std::string& tree) {
-  if (!config.tests.runner.empty() && !config.tests.command.empty()) return config.tests;
-  const runners::Project project{git::paths_of(*store.listing(tree)), [&](const std::string& path) {
-                                   return store.read(tree, path).value_or("");
-                                 }};
+  std::optional<Strings> files;
+  const runners::Project project{
+      [&]() -> const Strings& {
+        return files ? *files : files.emplace(git::paths_of(*store.listing(tree)));
+      },
+      [&](const std::string& path) { return store.read(tree, path).value_or(""); }};
   return runners::complete(config.tests, project, config.graph.checkers());
 }
 

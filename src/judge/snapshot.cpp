@@ -19,7 +19,8 @@ void empty_folder(const Path& folder) {
 void remove_with_empty_parents(const Path& folder, const std::string& path) {
   sys::remove_tree(folder / path);
   std::error_code not_empty;
-  for (std::string parent = parent_of(path); parent != "." && fs::remove(folder / parent, not_empty);)
+  for (std::string parent = parent_of(path);
+       parent != "." && fs::remove(folder / parent, not_empty);)
     parent = parent_of(parent);
 }
 
@@ -33,23 +34,32 @@ Snapshot Snapshot::take(const Path& pool) {
   }
 }
 
-void Snapshot::show(const git::Store& store, const std::string& tree, const Strings& mount_points) {
+bool Snapshot::open() {
+  is_sound_ = fs::remove(folder_ / "sound") && sys::is_folder(files()) && !fs::is_symlink(files());
+  if (!is_sound_) sys::recreate_folder(folder_);
+  fs::create_directories(build());
+  empty_folder(io());
+  return is_sound_;
+}
+
+bool Snapshot::show(const git::Store& store, const std::string& tree, const Strings& mount_points) {
   const git::Listing wanted = store.listing(tree);
   if (!inventory_) inventory_ = Inventory::load(folder_ / "inventory");
   bool is_updated = false;
   try {
-    is_updated = fs::remove(folder_ / "sound") && inventory_ && !wanted->empty() &&
-                 update(store, *wanted, mount_points);
+    is_updated =
+        is_sound_ && inventory_ && !wanted->empty() && update(store, *wanted, mount_points);
   } catch (const EnvironmentError&) {  // NOLINT(bugprone-empty-catch): a test spoiled the folder
   } catch (const fs::filesystem_error&) {  // NOLINT(bugprone-empty-catch): likewise
   }
   if (!is_updated) {
-    sys::recreate_folder(folder_);
+    for (const Path& each : {files(), index(), Path(index().string() + ".lock")})
+      sys::remove_tree(each);
+    empty_folder(build());
     store.check_out(tree, files(), index());
     inventory_.emplace().settle(files(), *wanted);
   }
-  fs::create_directories(build());
-  empty_folder(io());
+  return is_updated;
 }
 
 bool Snapshot::update(const git::Store& store, const std::vector<git::Entry>& wanted,
@@ -59,15 +69,20 @@ bool Snapshot::update(const git::Store& store, const std::vector<git::Entry>& wa
   if (!outputs.empty() && std::ranges::any_of(inventory_->changes_to(wanted), &git::Entry::deleted))
     outputs.clear();
   std::ranges::sort(outputs);
-  const auto is_output = [&](const std::string& pattern) { return std::ranges::binary_search(outputs, pattern); };
+  const auto is_output = [&](const std::string& pattern) {
+    return std::ranges::binary_search(outputs, pattern);
+  };
   inventory_->scrub(files(), [&](const std::string& path) {
     if (has(mount_points, path)) return sys::is_empty_folder(files() / path);
-    return is_output("/" + path) || is_output("/" + path + "/") || is_output(file_name_of(path) + "/");
+    return is_output("/" + path) || is_output("/" + path + "/") ||
+           is_output(file_name_of(path) + "/");
   });
 
   const std::vector<git::Entry> changes = inventory_->changes_to(wanted);
   // Attributes decide how the other files are written.
-  if (std::ranges::any_of(changes, git::is_attributes_file, &git::Entry::path) || !sys::is_file(index())) return false;
+  if (std::ranges::any_of(changes, git::is_attributes_file, &git::Entry::path) ||
+      !sys::is_file(index()))
+    return false;
   for (const auto& change : changes) {
     if (change.deleted()) remove_with_empty_parents(files(), change.path);
   }
@@ -89,9 +104,8 @@ Strings Snapshot::untracked(const git::Store& store) const {
   return patterns;
 }
 
-void Snapshot::mark_sound() const {
-  inventory_->save(folder_ / "inventory");
-  sys::write_file(folder_ / "sound", "");
-}
+void Snapshot::save() const { inventory_->save(folder_ / "inventory"); }
+
+void Snapshot::mark_sound() const { sys::write_file(folder_ / "sound", ""); }
 
 }  // namespace handoff::judge

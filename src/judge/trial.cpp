@@ -1,6 +1,7 @@
 #include "judge/trial.hpp"
 
 #include <algorithm>
+#include <future>
 #include <ranges>
 
 #include "core/paths.hpp"
@@ -13,9 +14,9 @@
 namespace handoff::judge {
 namespace {
 
-runners::Workbench lay_out(const Site& site, const Snapshot& snapshot) {
+runners::Workbench lay_out(const Site& site, const Snapshot& snapshot, Strings files) {
   runners::Workbench bench{
-      .settings = site.settings, .files = snapshot.paths(), .sandbox = site.sandbox};
+      .settings = site.settings, .files = std::move(files), .sandbox = site.sandbox};
   sys::Sandbox& sandbox = bench.sandbox;
   const bool confined = sandbox.isolation != sys::Isolation::off;
   for (const auto& view : site.views) {
@@ -36,6 +37,16 @@ runners::Workbench lay_out(const Site& site, const Snapshot& snapshot) {
     sandbox.env["TMPDIR"] = snapshot.io() / "tmp";
   }
   return bench;
+}
+
+/// A worker takes about as long to start as a large tree takes to be brought up to date. If the
+/// new tree turns out to need other mounts, the worker is replaced.
+void warm_up(const Site& site, const runners::Runner& runner, Bay& bay) {
+  if (runner.forkable_launch == nullptr || bay.worker.is_started()) return;
+  runners::Workbench bench = lay_out(site, bay.snapshot, {});
+  const GitFolder git_folder(site, bench.sandbox);
+  bay.worker.prepare(bench, runner.forkable_launch(bench));
+  bay.supplied = bench.supplied;
 }
 
 /// The `build` command's failure, if it has one.
@@ -109,15 +120,20 @@ runners::Inputs inputs_of(const TestReport& report, const runners::Workbench& be
 }  // namespace
 
 Trial hold_trial(const Site& site, Bay& bay, const Question& question, Start start) {
+  const runners::Runner& runner = runners::runner_named(site.settings.runner);
+  Snapshot& snapshot = bay.snapshot;
+  if (snapshot.open() && start == Start::warm) warm_up(site, runner, bay);
   const git::RealContent content =
       site.git_folders.empty()
           ? git::RealContent{.tree = question.tree}
           : git::with_real_content(site.store, question.tree, site.git_folders);
-  const runners::Runner& runner = runners::runner_named(site.settings.runner);
-  Snapshot& snapshot = bay.snapshot;
-  snapshot.show(site.store, content.tree, bay.supplied);
-  runners::Workbench bench = lay_out(site, snapshot);
-  const GitFolder git_folder(site, snapshot, content.tree, bench.sandbox);
+  if (!snapshot.show(site.store, content.tree, bay.supplied)) bay.worker.stop();
+  // While the tests run, and before the snapshot changes again.
+  auto saved = std::async(std::launch::async, [&] { snapshot.save(); });
+  runners::Workbench bench =
+      lay_out(site, snapshot, git::paths_of(*site.store.listing(content.tree)));
+  GitFolder git_folder(site, bench.sandbox);
+  git_folder.write(snapshot, content.tree);
   bay.supplied = bench.supplied;
   bench.traces = start == Start::traced;
   if (start == Start::warm) bench.worker = &bay.worker;
@@ -141,6 +157,7 @@ Trial hold_trial(const Site& site, Bay& bay, const Question& question, Start sta
   } else {
     trial.report = runner.run(bench, question.selection);
   }
+  saved.get();
   if (!bench.killed) snapshot.mark_sound();
   trial.test_runs = bench.test_runs;
   if (bench.traces) trial.trace = runners::read_trace(bench);

@@ -167,10 +167,15 @@ void close_pending(Progress& progress) {
 
 }  // namespace
 
+Launch with_plan(const Workbench& bench, Launch launch) {
+  launch.env["HANDOFF_PLAN"] = bench.io.inside / "plan.json";
+  return launch;
+}
+
 TestReport run_with_plugin(Workbench& bench, const Selection& selection, Launch launch,
                            const std::string& remedy) {
   const Path events = bench.io.host / "events.jsonl";
-  launch.env["HANDOFF_PLAN"] = bench.io.inside / "plan.json";
+  launch = with_plan(bench, std::move(launch));
   Progress progress;
   bool again = true;
   for (int processes = 1; again; ++processes) {

@@ -20,6 +20,9 @@
 ///     end                                 nothing is left to run
 namespace handoff::runners {
 
+/// `launch` as `run_with_plugin` starts it.
+Launch with_plan(const Workbench& bench, Launch launch);
+
 /// Runs `launch`. After a crash or a hang it runs it again, for the tests that have no result.
 /// `remedy` is for a framework that does not start.
 TestReport run_with_plugin(Workbench& bench, const Selection& selection, Launch launch,

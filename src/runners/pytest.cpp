@@ -25,11 +25,16 @@ std::string chosen_interpreter(const Workbench& bench) {
   return choice;
 }
 
-TestReport run(Workbench& bench, const Selection& selection) {
+Launch pytest_launch(const Workbench& bench) {
   Launch launch = python_launch(bench);
   (void)bench.install("python/handoff_pytest.py");
   launch.args = {"-p", "handoff_pytest"};
   if (only_starts_pytest(bench)) launch.forkable = chosen_interpreter(bench);
+  return with_plan(bench, launch);
+}
+
+TestReport run(Workbench& bench, const Selection& selection) {
+  Launch launch = pytest_launch(bench);
   if (!selection.everything()) {
     // Files, never test ids: given one id that it cannot find, pytest runs nothing.
     const Strings locations = outermost_locations(bench, selection);
@@ -65,6 +70,7 @@ Runner pytest_runner() {
               },
           .default_command = [](const Project&) -> std::string { return "python -m pytest"; },
           .run = run,
+          .forkable_launch = pytest_launch,
           .arguments_for = [](const std::string& id) { return Strings{id}; },
           .toolchain = python_toolchain,
           .inputs = [](const Workbench& bench) -> Inputs {

@@ -50,7 +50,7 @@ std::string detect(const TestSettings& settings, const Project& project, const S
 }  // namespace
 
 bool Project::has_file(const std::string& pattern) const {
-  return std::ranges::any_of(files, [&](const auto& file) { return covers(pattern, file); });
+  return std::ranges::any_of(files(), [&](const auto& file) { return covers(pattern, file); });
 }
 
 const Runner& runner_named(const std::string& name) {

@@ -14,7 +14,7 @@ namespace handoff::runners {
 
 /// A project's files, for detection.
 struct Project {
-  Strings files;
+  std::function<const Strings&()> files;  ///< in a large tree, listing them takes long
   std::function<std::string(const std::string&)> read;  ///< "" for a file that is not there
 
   [[nodiscard]] bool has_file(const std::string& pattern) const;
@@ -40,6 +40,8 @@ struct Runner {
   std::string (*default_command)(const Project&) = nullptr;
   /// Reports on every selected test. It may report on others too.
   TestReport (*run)(Workbench&, const Selection&) = nullptr;
+  /// How `run` will start, so that a warm worker can be on its way. Null if none can serve it.
+  Launch (*forkable_launch)(const Workbench&) = nullptr;
   /// Arguments with which the command runs only this test. Null if it has none.
   Strings (*arguments_for)(const std::string& id) = nullptr;
   Toolchain (*toolchain)(const TestSettings&, const sys::Environment&) = nullptr;

@@ -22,7 +22,7 @@ std::string start_folder(const Project& project) {
 /// Discovery enters a folder only if it is a package.
 bool is_discoverable(const Project& project, const std::string& file, const std::string& start) {
   std::string folder = parent_of(file);
-  while (folder != start && folder != "." && has(project.files, folder + "/__init__.py"))
+  while (folder != start && folder != "." && has(project.files(), folder + "/__init__.py"))
     folder = parent_of(folder);
   return folder == start;
 }
@@ -39,7 +39,7 @@ bool detect(const Project& project) {
   // Only if unittest would miss nothing: it passes over plain test functions and classes.
   bool any = false;
   const std::string start = start_folder(project);
-  for (const auto& file : project.files) {
+  for (const auto& file : project.files()) {
     if (covers("**/*_test.py", file)) return false;
     if (!covers("**/test_*.py", file)) continue;
     const std::string text = "\n" + project.read(file);

@@ -7,50 +7,55 @@
 namespace handoff::runners {
 namespace {
 
-constexpr auto declined = "declined";
 /// A project that shadows one of pytest's modules does so in every tree.
 constexpr int most_refusals = 2;
 
 }  // namespace
 
-std::optional<sys::Exit> WarmWorker::run(const Workbench& bench, const sys::Command& command,
-                                         const Strings& args, const std::string& circumstances,
-                                         const sys::Watch& watch) {
+void WarmWorker::prepare(const Workbench& bench, const Launch& launch) {
   // Only its own namespaces let a worker see all that a run has left behind.
-  if (bench.sandbox.isolation != sys::Isolation::bubblewrap || refusals_ >= most_refusals)
-    return std::nullopt;
-  const sys::Command whole = bench.sandbox.confined(command);
-  const std::string purpose = dump({whole.argv, whole.env}) + circumstances;
-  if (purpose != std::exchange(purpose_, purpose)) process_.reset();
+  if (!launch.forkable || bench.sandbox.isolation != sys::Isolation::bubblewrap ||
+      refusals_ >= most_refusals)
+    return stop();
+  // The worker knows itself by this argument. A Python that never loads it runs no test.
+  Launch idle = launch;
+  idle.args = {"--version"};
+  const sys::Command command = bench.sandbox.confined(bench.command_for(idle));
+  const std::string purpose = dump({command.argv, command.env}) + *launch.forkable;
+  if (purpose == std::exchange(purpose_, purpose) && process_) return;
 
-  const bool is_new = !process_;
-  if (is_new) start(bench, command, args);
-  // Held here meanwhile, so that an exception ends it.
-  sys::Process process = *std::exchange(process_, std::nullopt);
-  sys::Exit exit = bench.sandbox.checked(process.ask(dump(args), watch));
-  sys::remove_tree(bench.io.host / "sitecustomize.py");
-  if (exit.reply == declined) {
-    refusals_ += is_new ? 1 : 0;
-    return std::nullopt;
-  }
-  refusals_ = 0;
-  if (exit.ending == sys::Ending::exited)
-    std::from_chars(exit.reply.data(), exit.reply.data() + exit.reply.size(), exit.code);
-  if (process.is_running()) process_ = std::move(process);
-  return exit;
-}
-
-/// With its arguments, so that a Python which never loads the hook simply runs the tests.
-void WarmWorker::start(const Workbench& bench, sys::Command command, const Strings& args) {
+  stop();
   (void)bench.install("python/handoff_worker.py");
   (void)bench.install("python/handoff_sandbox.py");
   (void)bench.install("python/handoff_bytecode.py");
   sys::write_file(bench.io.host / "sitecustomize.py",
                   "import handoff_worker\n\nhandoff_worker.serve(" +
-                      dump((bench.build.inside / "bytecode").string()) + ", " +
-                      dump(args) + ")\n");
-  append(command.argv, args);
-  process_.emplace(bench.sandbox.confined(std::move(command)));
+                      dump((bench.build.inside / "bytecode").string()) + ")\n");
+  process_.emplace(command);
+  has_served_ = false;
+}
+
+std::optional<sys::Exit> WarmWorker::run(const Workbench& bench, const Launch& launch,
+                                         const sys::Watch& watch) {
+  prepare(bench, launch);
+  // Held here meanwhile, so that an exception ends it.
+  std::optional<sys::Process> process = std::exchange(process_, std::nullopt);
+  const bool is_fit =
+      process &&
+      process->ask("fit?", {.timeout = bench.settings.timeout, .keep_bytes = 1}).reply == "yes" &&
+      process->is_running();
+  sys::remove_tree(bench.io.host / "sitecustomize.py");
+  if (!is_fit) {
+    refusals_ += process && !has_served_ ? 1 : 0;
+    return std::nullopt;
+  }
+  has_served_ = true;
+  refusals_ = 0;
+  sys::Exit exit = process->ask(dump(launch.args), watch);
+  if (exit.ending == sys::Ending::exited)
+    std::from_chars(exit.reply.data(), exit.reply.data() + exit.reply.size(), exit.code);
+  if (process->is_running()) process_ = std::move(process);
+  return exit;
 }
 
 }  // namespace handoff::runners

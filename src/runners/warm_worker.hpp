@@ -11,17 +11,19 @@ namespace handoff::runners {
 /// for each run. assets/python/handoff_worker.py is its other half, and says when it gives up.
 class WarmWorker {
  public:
-  /// As if `command` were started with `args`. Nothing if it has to be started cold after all.
-  /// A worker serves only the same command, mounts and `circumstances`.
-  std::optional<sys::Exit> run(const Workbench& bench, const sys::Command& command,
-                               const Strings& args, const std::string& circumstances,
+  /// Starts one for this launch unless there is one, and does not wait for it. The tree may still
+  /// change: a worker looks at it anew for each run.
+  void prepare(const Workbench& bench, const Launch& launch);
+  /// Nothing if the launch has to be started cold after all.
+  std::optional<sys::Exit> run(const Workbench& bench, const Launch& launch,
                                const sys::Watch& watch);
+  [[nodiscard]] bool is_started() const { return process_.has_value(); }
+  void stop() { process_.reset(); }
 
  private:
-  void start(const Workbench& bench, sys::Command command, const Strings& args);
-
   std::optional<sys::Process> process_;
-  std::string purpose_;
+  std::string purpose_;  ///< its command, variables and mounts
+  bool has_served_ = false;
   int refusals_ = 0;  ///< by new workers, in a row
 };
 

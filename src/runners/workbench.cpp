@@ -11,13 +11,18 @@
 
 namespace handoff::runners {
 
-sys::Exit Workbench::run(Launch launch) {
-  if (!launch.args.empty()) launch.script += R"( "$@")";
-  sys::Command command{.argv = {"/bin/sh", "-c", launch.script, "sh"},
-                       .folder = launch.folder == "." ? tree.inside : tree.inside / launch.folder,
-                       .env = sandbox.env};
+sys::Command Workbench::command_for(const Launch& launch) const {
+  sys::Command command{
+      .argv = {"/bin/sh", "-c", launch.script + (launch.args.empty() ? "" : R"( "$@")"), "sh"},
+      .folder = launch.folder == "." ? tree.inside : tree.inside / launch.folder,
+      .env = sandbox.env};
+  append(command.argv, launch.args);
   sys::override_with(command.env, launch.env);
   command.env["PWD"] = command.folder;
+  return command;
+}
+
+sys::Exit Workbench::run(Launch launch) {
   constexpr std::size_t kept_from_tests = 64 << 10;
   constexpr std::size_t kept_from_tools = 64 << 20;
   if (launch.runs_tests) ++test_runs;
@@ -26,12 +31,8 @@ sys::Exit Workbench::run(Launch launch) {
                          .should_stop = std::move(launch.should_stop),
                          .keep_bytes = launch.runs_tests ? kept_from_tests : kept_from_tools};
   std::optional<sys::Exit> exit;
-  if (worker != nullptr && launch.forkable)
-    exit = worker->run(*this, command, launch.args, *launch.forkable, watch);
-  if (!exit) {
-    append(command.argv, launch.args);
-    exit = sandbox.run(std::move(command), watch);
-  }
+  if (worker != nullptr && launch.forkable) exit = worker->run(*this, launch, watch);
+  if (!exit) exit = sandbox.run(command_for(launch), watch);
   killed = killed || exit->ending == sys::Ending::timed_out;
   disturbed = disturbed || (exit->ending == sys::Ending::exited && exit->code == 128 + SIGKILL);
   return std::move(*exit);

@@ -52,16 +52,18 @@ struct Workbench {
   Place io;     ///< empty at first; for plugins, plans and reports
   Place build;  ///< private to this snapshot, and kept from one tree to the next
   sys::Sandbox sandbox;
-  Strings checkouts;    ///< other copies of the project, from which no code may load
-  bool traces = false;  ///< see trace_file.hpp
+  Strings checkouts;             ///< other copies of the project, from which no code may load
+  bool traces = false;           ///< see trace_file.hpp
   WarmWorker* worker = nullptr;  ///< null: every process starts cold
 
   int test_runs = 0;
-  bool killed = false;  ///< a process was killed, so its build output may be half written
+  bool killed = false;     ///< a process was killed, so its build output may be half written
   bool disturbed = false;  ///< something else killed one, as the kernel does when memory runs out
   Strings loaded;          ///< the files and folders from which a plugin saw code come
 
   sys::Exit run(Launch launch);
+  /// As it is inside the sandbox.
+  [[nodiscard]] sys::Command command_for(const Launch& launch) const;
   /// Copies an embedded file into `io`, and returns its path inside.
   [[nodiscard]] std::string install(std::string_view asset) const;
   [[nodiscard]] bool has_path(const std::string& path) const;

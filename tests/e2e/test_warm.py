@@ -26,7 +26,7 @@ def count_sandboxes(lab):
     log = lab.folder / "sandboxes"
     log.touch()
     script = (
-        f'case "$*" in *handoff_pytest*) echo >> {log};; esac\nexec {shutil.which("bwrap")} "$@"'
+        f'case "$*" in *pytest*) echo >> {log};; esac\nexec {shutil.which("bwrap")} "$@"'
     )
     lab.break_bubblewrap(script)
     return lambda: len(log.read_text())

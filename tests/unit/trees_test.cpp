@@ -95,7 +95,9 @@ TEST(Snapshot, EqualsAFreshCheckoutWhateverWasDoneToIt) {
     for (const char* name : {"a", "b/a", "c"}) sys::write_file(outside / name, "theirs");
     const auto theirs = contents(outside);
     judge::Snapshot snapshot = judge::Snapshot::take(pool);
+    snapshot.open();
     snapshot.show(forest.store, tree, {});
+    snapshot.save();
     snapshot.mark_sound();
     ASSERT_EQ(contents(outside), theirs) << step;
 
@@ -114,7 +116,9 @@ TEST(Snapshot, LeavesAloneWhatHasNotChanged) {
   std::vector<std::int64_t> times;
   for (const auto& each : {tree, forest.store.edit(tree, {{first.mode, first.id, "new/file"}})}) {
     judge::Snapshot snapshot = judge::Snapshot::take(forest.scratch.path() / "pool");
+    snapshot.open();
     snapshot.show(forest.store, each, {});
+    snapshot.save();
     snapshot.mark_sound();
     struct stat status{};
     ASSERT_EQ(lstat((snapshot.files() / first.path).c_str(), &status), 0);
