@@ -164,7 +164,7 @@ function closureChart(groups, raw) {
         : rateAxis("at", "Progress, k/T"),
       y: rateAxis("closed", "Handoffs that have closed"),
       color: colourBySetting(groups),
-      detail: { field: "name" },
+      strokeDash: byModel(groups),
       tooltip: [{ field: "name" }, { field: "setting" }],
     },
   };
@@ -181,6 +181,13 @@ function closureChart(groups, raw) {
   };
 }
 
+/** @type {(groups: Group[]) => object} */
+const byModel = (groups) => ({
+  field: "name",
+  type: "nominal",
+  legend: new Set(groups.map((each) => each.name)).size > 1 ? { title: null } : null,
+});
+
 /** @type {(report: Summary, measure: "adpr" | "test_pass_rate", title: string) => Chart} */
 function paretoChart({ groups, frontiers }, measure, title) {
   const values = groups
@@ -191,7 +198,7 @@ function paretoChart({ groups, frontiers }, measure, title) {
     });
   return {
     title: `Tokens against ${title}`,
-    note: "A line joins each model's Pareto frontier.",
+    note: "A line joins each model's Pareto frontier, found on the tasks that its protocols share.",
     values,
     spec: {
       encoding: {
@@ -210,8 +217,9 @@ function paretoChart({ groups, frontiers }, measure, title) {
           encoding: { detail: { field: "name" } },
         },
         {
-          mark: { type: "circle", size: 110, opacity: 1, cursor: "pointer" },
+          mark: { type: "point", filled: true, size: 110, opacity: 1, cursor: "pointer" },
           encoding: {
+            shape: byModel(groups),
             color: colourBySetting(groups),
             tooltip: [{ field: "name" }, { field: "setting" }],
           },

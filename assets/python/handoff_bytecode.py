@@ -37,7 +37,8 @@ def remembered(file: str, subject: bytes, compile_it: Callable[[], CodeType]) ->
             return code
     except OSError:
         pass
-    if _thread._count():  # the filters for warnings belong to all threads
+    # A test, or another thread, would notice that the filters for warnings change.
+    if _thread._count() or "PYTEST_CURRENT_TEST" in os.environ:
         return compile_it()
     with warnings.catch_warnings(record=True) as raised:
         warnings.simplefilter("always")

@@ -57,10 +57,7 @@ class Session:
 
     def _lead_children_to_the_tree(self) -> None:
         """A subprocess's imports cannot be checked, so an editable install is overruled there."""
-        installed = list(sys.path)
-        for name, finder in list(sys.modules.items()):
-            if name.startswith("__editable__"):
-                installed += map(os.path.dirname, getattr(finder, "MAPPING", {}).values())
+        installed = [*sys.path, *map(os.path.dirname, _editable_packages())]
         ours = [
             os.path.normpath(os.path.join(self.root, os.path.relpath(path, checkout)))
             for path in installed
@@ -177,11 +174,22 @@ class Session:
         return "", ""
 
 
+def _editable_packages() -> list[str]:
+    """Those that setuptools finds through a table, and not through the path."""
+    return [
+        path
+        for name, finder in list(sys.modules.items())
+        if name.startswith("__editable__")
+        for path in getattr(finder, "MAPPING", {}).values()
+    ]
+
+
 def _sources_of_code() -> list[str]:
     """The interpreter, which stands for its standard library, and where it finds packages."""
     standard = os.path.dirname(os.__file__)
     found = [sys.executable, *(f"{sys.prefix}/{name}" for name in ("pyvenv.cfg", "conda-meta"))]
     found += [os.path.abspath(each) for each in sys.path if each != standard]
+    found += [each + ending for each in _editable_packages() for ending in ("", ".py")]
     site = sys.modules.get("site")
     # These are on the path only once they exist.
     if site and site.ENABLE_USER_SITE:

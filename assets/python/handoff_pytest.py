@@ -12,6 +12,8 @@ from typing import Any, Callable, Generator
 import pytest
 from handoff_events import Session, folders_of
 
+MANY_FILES = 32
+
 
 def pytest_addoption(pluginmanager: Any) -> None:
     # Taken out of the environment, so that a pytest started by a test is not mistaken for ours.
@@ -42,6 +44,7 @@ class Reporter:
         self.outcome = "missing"
         self.message = ""
         self.collected = False
+        self.named: dict[str, int] = {}  # files that are collected through a folder, in order
         self.exit_status: int | None = None
         atexit.register(self.skip_shutdown, os._exit)
         session.emit("alive")
@@ -112,6 +115,17 @@ class Reporter:
                 config.addinivalue_line("python_files", location)
         arguments = [self.collectable(path) for path in self.loadable(list(config.args))]
         config.args = list(dict.fromkeys(arguments))
+        # pytest lists a folder again for each file that it is given in it, which is quadratic.
+        if len(config.args) > MANY_FILES and all(map(self.is_plain_file, config.args)):
+            for order, path in enumerate(config.args):
+                self.named[self.session.relative(path)] = order
+                config.addinivalue_line("python_files", path)
+            config.args = [os.path.commonpath(config.args)]
+
+    def is_plain_file(self, path: str) -> bool:
+        """It is one of ours, and can stand as a pattern for itself."""
+        is_ours = self.session.relative(path) in self.session.locations and os.path.isabs(path)
+        return is_ours and path.endswith(".py") and not {"*", "?", "["}.intersection(path)
 
     def collectable(self, path: str) -> str:
         """Asked for a file that no plugin collects, pytest runs nothing at all."""
@@ -123,7 +137,10 @@ class Reporter:
         location = self.session.relative(path)
         if location.endswith("/__init__.py"):
             location = os.path.dirname(location)
-        return None if self.session.reaches(location) else True
+        if not self.session.reaches(location):
+            return True
+        # What the project's settings ignore is collected all the same if it is asked for by name.
+        return False if self.named else None
 
     if int(pytest.__version__.split(".")[0]) >= 7:
 
@@ -162,6 +179,8 @@ class Reporter:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_collection_modifyitems(self, items: list[Any]) -> Generator[None, Any, None]:
+        if self.named:
+            items.sort(key=lambda item: self.named.get(self.id_of(item).partition("::")[0], 0))
         yield
         items[:] = [item for item in items if self.session.wants(self.id_of(item))]
         self.session.check_imports()

@@ -73,7 +73,7 @@ class Worker:
         os.remove(os.path.join(ours, "sitecustomize.py"))  # a test's own Pythons must not find it
         self.sandbox = Sandbox()
         self._in_tree = [each for each in sys.path if self.sandbox.is_in_tree(each)]
-        self._optional = {each: os.path.exists(each) for each in self._named_by_pth_files()}
+        self._optional = {each: each in sys.path for each in self._named_by_pth_files()}
         self._wanted = {*SITE_HOOKS, *(name.partition(".")[0] for name in sys.modules)}
         self._load_pytest()
         files = [getattr(module, "__file__", None) for module in list(sys.modules.values())]
@@ -100,7 +100,6 @@ class Worker:
         importlib.import_module("pytest")
         for plugin in importlib.import_module("_pytest.config").default_plugins:
             importlib.import_module(f"_pytest.{plugin}")
-        importlib.import_module("pdb")  # pytest imports it in every run
         sys.meta_path.remove(self)
         if sys.path != outside:
             raise RuntimeError("a hook has changed the path")
@@ -114,7 +113,7 @@ class Worker:
                 if name.endswith(".pth"):
                     with open(os.path.join(folder, name), errors="replace") as file:
                         named += [os.path.join(folder, line.strip()) for line in file]
-        return [each for each in named if self.sandbox.is_in_tree(each)]
+        return [os.path.abspath(each) for each in named if self.sandbox.is_in_tree(each)]
 
     def suits_the_tree(self) -> bool:
         """Whether a cold start on the tree as it is now would have loaded the same code."""

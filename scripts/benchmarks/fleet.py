@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .bench import Bench, Sample, note, show, total
 
-PYTEST = ("python", "-m", "pytest", "-q", "--tb=no", "-p", "no:cacheprovider")
+PYTEST = (sys.executable, "-m", "pytest", "-q", "--tb=no", "-p", "no:cacheprovider")
 MERGETRAIN = "mergetrain==3.7.1"
 BUSY_TEST = """\
 import time

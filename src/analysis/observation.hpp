@@ -47,14 +47,16 @@ struct ChainFacts {
 struct Observation {
   Path folder;
   std::string task;
-  std::string fingerprint;
-  std::string model;  ///< the agent's name, if it has no model
-  std::string agent;  ///< with its manager, if that is another
+  std::string fingerprint;  ///< of the task, the prompts, the budget and the sandbox
+  std::string model;        ///< the agent's name, if it has no model
+  std::string agent;
   std::string protocol;
   std::string setting;  ///< the protocol, with what else sets the run apart: "async-private+notice"
   bool notice = false;
   bool scripted = false;
   bool valid = false;
+  bool interrupted = false;  ///< a round was cut off, and taken up again
+  bool unofficial = false;   ///< AsynCodeBench would leave it out of its own tables
   std::string reason;
 
   std::optional<bool> success;

@@ -28,13 +28,14 @@ std::vector<TestResult> failures_in(const Json& holder, std::size_t most) {
   return found;
 }
 
-std::string agent_in(const Json& result) {
-  std::string agent = text_of(result, "agent");
+/// Empty unless the manager is another agent, or has another model.
+std::string management_in(const Json& result) {
+  std::string text;
   for (const char* part : {"agent", "model"}) {
     const std::string managers = text_of(result, std::string("manager_") + part);
-    if (!managers.empty() && managers != text_of(result, part)) agent += ", managed by " + managers;
+    if (!managers.empty() && managers != text_of(result, part)) text += ", managed by " + managers;
   }
-  return agent;
+  return text;
 }
 
 void observe_chain(const Json& result, std::size_t most_failures, Observation& run) {
@@ -64,6 +65,18 @@ bool is_our_run(const Path& folder) {
           (sys::path_exists(run.bundle()) || sys::is_folder(folder / "turns")));
 }
 
+bool is_refusal(const Path& file) {
+  const record::RunFolder run{Path(file).replace_extension()};
+  return file == run.refusal() && sys::is_file(run.root.string() + ".lock") &&
+         !is_our_run(run.root);
+}
+
+Observation read_run(const Path& path) {
+  if (is_refusal(path)) return observe(parse_object(sys::read_file(path)), failures_kept);
+  return is_our_run(path) ? observe(record::read_result({path}), failures_kept)
+                          : read_upstream_bundle(path);
+}
+
 void find_runs(const Path& folder, bool is_named, std::set<Path>& seen, std::vector<Path>& found) {
   if (!seen.insert(is_named || fs::is_symlink(folder) ? fs::canonical(folder)
                                                       : fs::absolute(folder))
@@ -78,6 +91,7 @@ void find_runs(const Path& folder, bool is_named, std::set<Path>& seen, std::vec
   for (const auto& entry : fs::directory_iterator(fs::canonical(folder), unreadable)) {
     if (entry.is_directory(unreadable) && entry.path().filename() != ".git")
       find_runs(entry, false, seen, found);
+    if (is_refusal(entry) && seen.insert(entry.path()).second) found.push_back(entry);
   }
 }
 
@@ -85,18 +99,19 @@ void find_runs(const Path& folder, bool is_named, std::set<Path>& seen, std::vec
 
 Observation observe(const Json& result, std::size_t most_failures) {
   Observation run{.task = text_of(result, "task"),
-                  .fingerprint = text_of(result, "fingerprint"),
+                  .fingerprint = text_of(result, "fingerprint") + text_of(result, "conditions"),
                   .model = text_of(result, member(result, "model").is_null() ? "agent" : "model"),
-                  .agent = agent_in(result),
+                  .agent = text_of(result, "agent"),
                   .protocol = text_of(result, "protocol"),
                   .notice = member(result, "notice") == true,
                   .scripted = member(result, "scripted") == true,
                   .valid = text_of(result, "status") != "invalid",
+                  .interrupted = !member(result, "interrupted").empty(),
                   .reason = text_of(result, "reason"),
                   .test_pass_rate = number_of(result, "test_pass_rate"),
                   .cost = number_of(result, "cost"),
                   .failing = failures_in(member(result, "suite"), most_failures)};
-  run.setting = run.protocol + (run.notice ? "+notice" : "");
+  run.setting = run.protocol + (run.notice ? "+notice" : "") + management_in(result);
   if (member(result, "success").is_boolean()) run.success = result.at("success");
   if (const Json& tokens = member(result, "tokens"); tokens.is_object())
     run.tokens = tokens.at("input").get<double>() + tokens.at("output").get<double>();
@@ -130,9 +145,7 @@ Readings read_runs(const std::vector<Path>& folders) {
   Strings reasons(found.size());
   sys::parallel_for(found.size(), sys::usable_cores(), [&](std::size_t index) {
     try {
-      runs[index] = is_our_run(found[index])
-                        ? observe(record::read_result({found[index]}), failures_kept)
-                        : read_upstream_bundle(found[index]);
+      runs[index] = read_run(found[index]);
       if (runs[index].task.empty()) throw UsageError("it names no task");
     } catch (const Interrupted&) {
       throw;

@@ -1,6 +1,7 @@
 #include "analysis/report.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "analysis/summaries.hpp"
@@ -11,19 +12,27 @@ namespace handoff::analysis {
 namespace {
 
 constexpr std::size_t most_models_compared = 12;
+constexpr double rounding = 1e-12;
 
 struct Cohort {
   Key key;
   Runs runs;
 };
 
+std::set<std::string> tasks_of(const Cohort& cohort) {
+  std::set<std::string> tasks;
+  for (const auto* run : cohort.runs) {
+    if (run->valid) tasks.insert(run->task);
+  }
+  return tasks;
+}
+
 Strings names_of(const std::vector<Observation>& runs) {
   std::map<std::string, std::set<std::string>> agents;
-  for (const auto& run : runs)
-    agents[run.model].insert(run.agent.substr(0, run.agent.find(", managed by")));
+  for (const auto& run : runs) agents[run.model].insert(run.agent);
   Strings names;
   for (const auto& run : runs) {
-    const bool is_plain = agents.at(run.model).size() == 1 && !contains(run.agent, ", managed by");
+    const bool is_plain = agents.at(run.model).size() == 1;
     names.push_back((run.model.empty() ? "unknown" : run.model) +
                     (is_plain || run.agent.empty() ? "" : " (" + run.agent + ")"));
   }
@@ -82,12 +91,34 @@ std::vector<Agreement> agreements(const std::vector<Cohort>& cohorts,
   return all;
 }
 
-Strings frontier(const std::vector<Group>& groups, const std::string& name,
-                 Estimate Group::* measure) {
+/// The tasks on which each of a model's settings has a valid run, if it has any.
+std::set<std::string> shared_tasks(const std::vector<Cohort>& cohorts, const std::string& name) {
+  std::optional<std::set<std::string>> shared;
+  for (const auto& cohort : cohorts) {
+    const std::set<std::string> own =
+        cohort.key.name == name ? tasks_of(cohort) : std::set<std::string>{};
+    if (own.empty()) continue;
+    if (!shared) shared = own;
+    std::erase_if(*shared, [&](const std::string& task) { return !own.contains(task); });
+  }
+  return shared.value_or(std::set<std::string>{});
+}
+
+Strings frontier(const std::vector<Cohort>& cohorts, const std::string& name,
+                 const std::set<std::string>& tasks, const Measure& measure) {
+  const auto mean_of = [&](const Runs& runs, const Measure& of) -> std::optional<double> {
+    Sample values;
+    for (const auto& [task, value] : task_means(runs, of)) {
+      if (tasks.contains(task)) values.push_back(value);
+    }
+    return mean(values);
+  };
   std::vector<std::tuple<double, double, std::string>> points;  // tokens, the measure, the setting
-  for (const auto& group : groups) {
-    if (group.key.name == name && group.tokens.mean && (group.*measure).mean)
-      points.emplace_back(*group.tokens.mean, *(group.*measure).mean, group.key.setting);
+  for (const auto& cohort : cohorts) {
+    if (cohort.key.name != name) continue;
+    const auto tokens = mean_of(cohort.runs, &Observation::tokens);
+    const auto score = mean_of(cohort.runs, measure);
+    if (tokens && score) points.emplace_back(*tokens, *score, cohort.key.setting);
   }
   std::ranges::sort(points);
   Strings kept;
@@ -95,7 +126,6 @@ Strings frontier(const std::vector<Group>& groups, const std::string& name,
     const bool is_beaten = std::ranges::any_of(points, [&](const auto& other) {
       const double saved = get<0>(point) - get<0>(other);
       const double gained = get<1>(other) - get<1>(point);
-      constexpr double rounding = 1e-12;
       return saved >= 0 && gained >= -rounding && (saved > 0 || gained > rounding);
     });
     if (!is_beaten) kept.push_back(get<2>(point));
@@ -103,11 +133,12 @@ Strings frontier(const std::vector<Group>& groups, const std::string& name,
   return kept;
 }
 
-std::vector<Frontier> frontiers(const std::vector<Group>& groups, const Strings& names) {
+std::vector<Frontier> frontiers(const std::vector<Cohort>& cohorts, const Strings& names) {
   std::vector<Frontier> all;
   for (const auto& name : names) {
-    Frontier each{name, frontier(groups, name, &Group::adpr),
-                  frontier(groups, name, &Group::test_pass_rate)};
+    const std::set<std::string> tasks = shared_tasks(cohorts, name);
+    Frontier each{name, tasks.size(), frontier(cohorts, name, tasks, &Observation::adpr),
+                  frontier(cohorts, name, tasks, &Observation::test_pass_rate)};
     Strings either = each.by_adpr;
     append(either, each.by_test_pass_rate);
     if (either.empty()) continue;
@@ -136,7 +167,9 @@ std::vector<Difference> differences(const std::vector<Cohort>& cohorts, std::uin
       const TaskMeans before = task_means(from.runs, measure);
       TaskMeans gains;
       for (const auto& [task, value] : task_means(to.runs, measure)) {
-        if (before.contains(task)) gains[task] = value - before.at(task);
+        if (!before.contains(task)) continue;
+        const double gain = value - before.at(task);
+        gains[task] = std::abs(gain) < rounding ? 0 : gain;
       }
       return estimate(gains, seed);
     };
@@ -151,9 +184,14 @@ std::vector<Difference> differences(const std::vector<Cohort>& cohorts, std::uin
 void compare_models(const std::vector<Cohort>& cohorts, const Strings& names,
                     const Strings& compared, Report& report) {
   for (const auto& name : compared) {
+    if (!has(report.names, name))
+      throw UsageError("no run has the model '" + name + "'",
+                       suggest(name, distinct(report.names)));
     if (!has(names, name))
-      throw UsageError("no run has the model '" + name + "'", suggest(name, names));
+      throw UsageError(name + " has only chains, and --compare pairs runs of tasks");
   }
+  if (distinct(compared).size() < compared.size())
+    throw UsageError("--compare takes two different models");
   if (compared.empty() && names.size() > most_models_compared) {
     report.notes.emplace_back(
         "There are too many models to compare every pair. Name two with --compare.");
@@ -165,22 +203,31 @@ void compare_models(const std::vector<Cohort>& cohorts, const Strings& names,
   });
 }
 
-void note_what_is_unlike(Report& report) {
+void note_what_is_unlike(const std::vector<Cohort>& cohorts, Report& report) {
   std::map<std::string, std::set<std::string>> versions;
   for (const auto& run : report.readings.runs) {
     if (run.valid && !run.fingerprint.empty()) versions[run.task].insert(run.fingerprint);
   }
   for (const auto& [task, seen] : versions) {
     if (seen.size() > 1) {
-      report.notes.push_back(
-          "The runs of " + task + " are of " + std::to_string(seen.size()) +
-          " versions of the task, its budget or the prompts, and are averaged together.");
+      report.notes.push_back("The runs of " + task + " are of " + std::to_string(seen.size()) +
+                             " versions of the task, its budget, its sandbox or the prompts, and "
+                             "are averaged together.");
     }
   }
-  std::set<std::size_t> counts;
-  for (const auto& group : report.groups)
-    counts.insert(std::max(group.adpr.tasks, group.test_pass_rate.tasks));
-  if (counts.size() > 1)
+  const auto note_count = [&](bool Observation::* fact, const std::string& text) {
+    const auto count = std::ranges::count_if(
+        report.readings.runs, [&](const auto& run) { return run.valid && run.*fact; });
+    if (count > 0)
+      report.notes.push_back(text + ": " + counted(static_cast<std::size_t>(count), "run") + ".");
+  };
+  note_count(&Observation::interrupted,
+             "Cut off in a round and taken up again, which costs tokens and may change a score");
+  note_count(&Observation::unofficial,
+             "Scored here, but marked as outside AsynCodeBench's official profile");
+  std::set<std::set<std::string>> task_sets;
+  for (const auto& cohort : cohorts) task_sets.insert(tasks_of(cohort));
+  if (task_sets.size() > 1)
     report.notes.emplace_back(
         "Not every group has valid runs of the same tasks. Compare them by the paired "
         "differences.");
@@ -200,7 +247,7 @@ Report analyse(Readings readings, const Strings& compared, std::uint64_t seed) {
   for (const auto& cohort : cohorts) names.push_back(cohort.key.name);
   names = distinct(names);
   report.agreement = agreements(cohorts, report.groups);
-  report.frontiers = frontiers(report.groups, names);
+  report.frontiers = frontiers(cohorts, names);
   report.from_single = differences(cohorts, seed, [](const Key& from, const Key& to) {
     return from.protocol == "single" && from.name == to.name;
   });
@@ -213,7 +260,7 @@ Report analyse(Readings readings, const Strings& compared, std::uint64_t seed) {
     });
     report.chains.push_back(summarize_chains(cohort.key, cohort.runs, isolated, seed));
   }
-  note_what_is_unlike(report);
+  note_what_is_unlike(cohorts, report);
   return report;
 }
 

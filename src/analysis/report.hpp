@@ -79,6 +79,7 @@ struct Difference {
 /// One model's settings that no other beats on both tokens and the measure.
 struct Frontier {
   std::string name;
+  std::size_t tasks = 0;  ///< those that all its settings have
   Strings by_adpr;
   Strings by_test_pass_rate;
   Strings disagreement;  ///< on one of the two only

@@ -46,6 +46,10 @@ std::vector<Json> read_records(const Path& file) {
   return records;
 }
 
+bool is_final(const Json& record) {
+  return text_of(record, "checkpoint_type") == "final_integrated";
+}
+
 std::string state_in(const Json& result) {
   std::string digits;
   for (const char* name : {"upstream", "downstream", "integrated"}) {
@@ -137,11 +141,18 @@ Observation read_upstream_bundle(const Path& folder) {
                   .tokens = number_of(member(cost, "total"), "total_tokens"),
                   .cost = number_of(member(cost, "total"), "cost")};
   if (!run.valid) run.reason = "the bundle's status is " + status;
+  if (status.empty() && std::ranges::none_of(records, is_final)) {
+    run.valid = false;
+    run.reason = "the bundle has no status and no final checkpoint";
+  }
+  run.unofficial = member(member(bundle, "eligibility"), "official_aggregate") == false;
   // No other protocol ends without a record of a specialist's work.
-  if (run.protocol.empty() && records.size() == 1 &&
-      text_of(records.front(), "checkpoint_type") == "final_integrated")
+  if (run.protocol.empty() && records.size() == 1 && is_final(records.front()))
     run.protocol = "single";
   run.setting = run.protocol;
+  const std::string specialists = text_of(cost, "subagent_model");
+  if (!specialists.empty() && specialists != run.model && run.protocol != "single")
+    run.setting += ", with specialists on " + specialists;
   follow_edges(records, read_object(folder / "metrics_snapshot.json"), run);
   take_final_test(member(bundle, "final_test"), folder, run);
   return run;

@@ -90,6 +90,7 @@ void add_native_build(const Path& checkout, const Json& pull_request, Config& co
                        shell_join(strings(common, "rebuild_before_evaluation"));
   config.tests.env = {{"PYTHONPATH", text_of(common, "python_import_root")},
                       {"TVM_LIBRARY_PATH", text_of(common, "runtime_library_root")}};
+  config.tests.incremental = true;
   config.tests.process_timeout = native_build_time;
 }
 

@@ -165,7 +165,7 @@ class Chain {
                             : worker_.make(source, run_.config, prompts_);
     const auto reviewer = reviewer_ ? reviewer_->make(source, run_.config, prompts_) : nullptr;
     Crew crew({worker.get(), reviewer.get(), source.store, site.sandbox, site.views.back(),
-               run_.config.budget, &journal, folder_});
+               run_.config.budget, &journal, folder_, run_.redoes_rounds});
     Stepper stepper({&crew,
                      &journal,
                      &prompts_,

@@ -25,7 +25,8 @@ std::optional<std::string> spent_budget(const History& history, const Assignment
 std::optional<double> last_answer_time(const History& history, const TurnId& turn) {
   std::optional<double> seconds;
   for (const auto& call : history.calls) {
-    if (call.turn.name == turn.name && call.answered) seconds = call.seconds_into_turn;
+    if (call.turn.name == turn.name && call.answered && !call.is_void)
+      seconds = call.seconds_into_turn;
   }
   return seconds;
 }
@@ -111,16 +112,18 @@ agents::Turn Crew::turn_for(const Assignment& assignment, double seconds_spent) 
 void Crew::perform(const Assignment& assignment) const {
   const std::string& name = assignment.turn.name;
   // A round that was interrupted after it had paid for answers goes on with its files, and with
-  // what is left of its budget. Any other starts afresh.
-  const auto spent = parts_.journal->read(
+  // what is left of its budget, unless such rounds are redone. Any other starts afresh.
+  auto spent = parts_.journal->read(
       [&](const History& history) { return last_answer_time(history, assignment.turn); });
+  const bool is_redone = spent && parts_.redoes_rounds;
+  if (is_redone) spent.reset();
   agents::Turn turn = turn_for(assignment, spent.value_or(0));
   Workspace workspace(parts_.store, turn.workspace, assignment.footing);
   if (!spent || !sys::is_folder(turn.workspace)) workspace.create();
   const Strings supplied = judge::supply_dependencies({turn.folder, parts_.view.dependencies},
                                                       turn.workspace, turn.sandbox);
   sys::write_file(parts_.folder.prompt(name), assignment.prompt);
-  parts_.journal->append(TurnStarted{assignment.turn});
+  parts_.journal->append(TurnStarted{assignment.turn, is_redone});
 
   const bool oversees = turn.id.role == role::manager || turn.id.role == role::reviewer;
   const auto began = std::chrono::steady_clock::now();

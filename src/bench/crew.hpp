@@ -42,6 +42,7 @@ class Crew {
     Budget budget;
     record::Journal* journal;
     record::RunFolder folder;
+    bool redoes_rounds = false;
     bool network = false;
   };
 

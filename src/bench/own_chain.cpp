@@ -126,7 +126,7 @@ class OwnChain {
                             .test_runs = judge.test_runs()});
     const auto [sandbox, view] = users_surroundings(judge.site(), worker_);
     Crew crew({agent.get(), nullptr, repository.store(), sandbox, view, run.config.budget, &journal,
-               folder_, true});
+               folder_, false, true});
     Stepper stepper({&crew,
                      &journal,
                      &prompts_,
@@ -171,7 +171,7 @@ class OwnChain {
     const Request& request = request_.chain.requests[step];
     int first = 1;
     int latest = 0;
-    for (const auto& [turn] : earlier.starts) {
+    for (const auto& [turn, is_redone] : earlier.starts) {
       if (turn.unit != request.id) continue;
       latest = std::max(latest, turn.round);
       if (turn.phase == phase::work) first = turn.round;

@@ -115,7 +115,7 @@ class Run {
     Trunk trunk({source.store, source.base, config.graph, config.tests.suite, &judge, protection,
                  &journal});
     Crew crew({worker.get(), manager.get(), source.store, site.sandbox, site.views.back(),
-               config.budget, &journal, folder_});
+               config.budget, &journal, folder_, request_.redoes_rounds});
     Stage stage(crew, trunk, briefing, config, journal, request_.notice);
     protocol_.play(stage);
     trunk.finish();

@@ -19,6 +19,8 @@ struct RunRequest {
   AgentChoice manager;      ///< what is empty here is taken from `agent`
   Path out;
   bool resume = false;
+  /// A round that was cut off has lost its conversation. To start it over costs more, and is fair.
+  bool redoes_rounds = false;
   bool notice = false;
   bool scripted = false;  ///< the agent is a command, but is known to have no model behind it
   agents::Access access;

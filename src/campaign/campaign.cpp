@@ -26,6 +26,8 @@ double highest_price(const Cell& cell) {
   auto prices = cell.task->config.prices;
   prices.merge(config::user_prices());
   double highest = 0;
+  if (cell.contender.agent.model.empty() && !is_scripted({.agent = cell.contender.agent}))
+    return no_cap;
   for (const auto& choice :
        {cell.contender.agent, cell.contender.manager, cell.contender.reviewer}) {
     if (choice.model.empty()) continue;
@@ -74,10 +76,12 @@ config::Campaign load(const CampaignRequest& request) {
 CampaignResult run_campaign(const CampaignRequest& request) {
   const Matrix matrix(load(request), request.options);
   CampaignResult result{.out = matrix.campaign().out, .dry_run = request.dry_run};
-  if (!request.dry_run) {
+  if (request.dry_run) {
+    result.notes = shelve_old_runs(matrix, true);
+  } else {
     const auto lock = sys::FileLock::try_to_take(matrix.campaign().out / "campaign.lock");
     if (!lock) throw UsageError("another process is running the campaign in " + result.out);
-    result.notes = shelve_old_runs(matrix);
+    result.notes = shelve_old_runs(matrix, false);
     if (request.on_slurm) {
       append(result.notes, run_on_slurm(matrix, request.wait, request.watcher));
     } else {

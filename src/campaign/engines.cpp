@@ -42,6 +42,7 @@ class Submitter {
       : matrix_(&matrix), slurm_(&slurm), open_(unfinished(matrix)) {
     standing_.total = matrix.cells().size();
     standing_.valid = standing_.total - open_.size();
+    for (const auto* cell : open_) earlier_attempts_[cell->place] = matrix.last_attempt(*cell);
   }
 
   /// False once nothing is left to wait for.
@@ -74,7 +75,9 @@ class Submitter {
   bool settle(const Cell& cell) {
     if (!submissions_.contains(cell.place)) return false;
     const CellState state = matrix_->state_of(cell);
-    if (state.status != CellStatus::valid && !state.has_ended &&
+    const bool has_ended =
+        state.has_ended && matrix_->last_attempt(cell) != earlier_attempts_.at(cell.place);
+    if (state.status != CellStatus::valid && !has_ended &&
         submissions_.at(cell.place) < most_submissions)
       return false;
     ++(state.status == CellStatus::valid ? standing_.valid : standing_.invalid);
@@ -85,6 +88,7 @@ class Submitter {
   Slurm* slurm_;
   std::vector<const Cell*> open_;
   std::map<Path, int> submissions_;
+  std::map<Path, fs::file_time_type> earlier_attempts_;
   Standing standing_;
 };
 
@@ -141,8 +145,13 @@ Strings run_on_slurm(const Matrix& matrix, bool wait, const Watcher& watcher) {
   }
   const Standing& standing = submitter.standing();
   if (standing.running > 0) {
-    return {"Slurm has " + counted(standing.running, "run") +
-            ". Run this again to follow them, or end them with: " + slurm.cancel_command()};
+    Strings notes{"Slurm has " + counted(standing.running, "run") +
+                  ". Run this again to follow them, or end them with: " + slurm.cancel_command()};
+    if (const std::size_t left =
+            standing.total - standing.valid - standing.invalid - standing.running;
+        left > 0)
+      notes.push_back("Not yet submitted: " + counted(left, "run") + ". Run this again later.");
+    return notes;
   }
   return standing.invalid > 0 ? Strings{"The jobs' logs are in " + slurm.logs().string() + "."}
                               : Strings{};

@@ -9,7 +9,9 @@
 #include "config/config.hpp"
 #include "config/user_files.hpp"
 #include "record/codec.hpp"
+#include "record/json_parts.hpp"
 #include "record/result.hpp"
+#include "sys/container.hpp"
 #include "sys/error.hpp"
 #include "sys/hash.hpp"
 #include "sys/json.hpp"
@@ -33,11 +35,47 @@ std::string identity_of(const AgentChoice& choice) {
                                  : config::find_preset(choice.name).value_or(AgentPreset{});
   Strings parts{choice.name, choice.model, preset.command};
   for (const auto& [name, value] : preset.env) append(parts, Strings{name, value});
-  for (const auto& word : shell_words(preset.command)) {
+  // A path may also follow an = or stand against an operator.
+  std::string spaced = preset.command;
+  std::ranges::replace_if(
+      spaced, [](char letter) { return contains("=|&;<>()", {&letter, 1}); }, ' ');
+  Strings words = shell_words(preset.command);
+  append(words, shell_words(spaced));
+  for (const auto& word : distinct(words)) {
     if (word.starts_with('/') && sys::is_file(word) && fs::file_size(word) <= largest_script)
       parts.push_back(sys::read_file(word));
   }
   return shell_join(parts);
+}
+
+std::string folder_of_agent(const config::Contender& contender) {
+  const std::string& model = contender.agent.model;
+  return keyed(contender.table + (model.empty() ? "" : "-" + model),
+               identity_of(contender.agent) + identity_of(contender.manager) +
+                   identity_of(contender.reviewer));
+}
+
+/// What a report needs in order to count it beside its group's scores.
+std::string refusal_json(const Cell& cell, const std::string& protocol, const std::string& reason) {
+  const AgentChoice& manager = cell.contender.manager;
+  Json fields{{"task", cell.task->name},
+              {"protocol", protocol},
+              {"notice", protocol != cell.setting && !cell.chain},
+              {"agent", cell.contender.table},
+              {"model", or_null(cell.contender.agent.model)},
+              {"status", "invalid"},
+              {"reason", reason}};
+  if (cell.chain) {
+    fields.update({{"steps", Json::array()},
+                   {"verify", cell.chain->verify},
+                   {"repairs", cell.chain->repairs},
+                   {"false_alarms", cell.chain->false_alarms},
+                   {"isolated", cell.chain->isolated}});
+  } else if (bench::protocol_named(protocol).has_manager) {
+    fields.update(
+        {{"manager_agent", manager.name + manager.command}, {"manager_model", manager.model}});
+  }
+  return record::document(fields);
 }
 
 std::string name_of(const ChainSetup& chain) {
@@ -50,8 +88,6 @@ std::string name_of(const ChainSetup& chain) {
 std::string protocol_of(const std::string& setting) {
   return setting == "async-private" + std::string(with_notice) ? "async-private" : setting;
 }
-
-Path beside(const Path& folder, const char* ending) { return folder.string() + ending; }
 
 }  // namespace
 
@@ -93,10 +129,12 @@ std::string Matrix::folder_of(const Task& task) const {
   const sys::ScratchFolder scratch;
   const judge::TaskSource source =
       judge::fetch_task(settings, scratch.path() / "store", task.config.requests);
+  const bool in_image = options_.sandbox && !settings.image.empty() &&
+                        (options_.pull || sys::engine_with(settings.image));
   const bench::Prompts prompts({config::user_folder() / "prompts", campaign_.prompts});
   return keyed(task.name, bench::fingerprint(task.config, source, prompts) +
                               record::encode(RunStarted{.budget = task.config.budget}, 0) +
-                              (options_.sandbox ? "" : "bare"));
+                              (options_.sandbox ? "" : "bare") + (in_image ? "image" : ""));
 }
 
 void Matrix::add_cells(const std::shared_ptr<const Task>& task) {
@@ -108,9 +146,7 @@ void Matrix::add_cells(const std::shared_ptr<const Task>& task) {
   }
   const Path task_folder = folder_of(*task);
   for (const auto& contender : campaign_.contenders) {
-    const Path folder = task_folder / keyed(contender.name, identity_of(contender.agent) +
-                                                                identity_of(contender.manager) +
-                                                                identity_of(contender.reviewer));
+    const Path folder = task_folder / folder_of_agent(contender);
     for (std::size_t index = 0;
          index < (is_chain ? campaign_.chain_settings.size() : campaign_.protocols.size());
          ++index) {
@@ -130,8 +166,8 @@ void Matrix::check(const Cell& cell) const {
   try {
     bench::RunRequest request = request_for(cell);
     // An overall cap, too, needs prices and the gateway.
-    if (campaign_.cost && !cell.contender.agent.model.empty())
-      request.config.budget.cost = campaign_.cost;
+    if (campaign_.cost) request.config.budget.cost = campaign_.cost;
+    if (campaign_.tokens) request.config.budget.tokens = campaign_.tokens;
     if (cell.chain) {
       bench::check_chain({request, *cell.chain});
     } else {
@@ -153,10 +189,11 @@ bench::RunRequest Matrix::request_for(const Cell& cell) const {
       .task_folder = cell.task->file.parent_path(),
       .protocol = protocol_of(cell.setting),
       .agent = cell.contender.agent,
-      .agent_label = cell.contender.agent.command.empty() ? "" : cell.contender.table,
+      .agent_label = cell.contender.table,
       .manager = cell.chain ? cell.contender.reviewer : cell.contender.manager,
       .out = runs() / cell.place,
       .resume = true,
+      .redoes_rounds = true,
       .notice = protocol_of(cell.setting) != cell.setting,
       .prompts = campaign_.prompts,
       .options = options_};
@@ -186,20 +223,28 @@ CellState Matrix::state_of(const Cell& cell) const {
     return {CellStatus::invalid,
             std::string(error.what()) + "\nDelete the run's folder to have it run again.", true};
   }
-  if (auto reason = sys::read_untrusted(beside(folder.root, ".error")))
-    state = {CellStatus::invalid, *reason, true};
+  if (const auto refusal = sys::read_untrusted(folder.refusal()))
+    state = {CellStatus::invalid, text_of(parse_object(*refusal), "reason"), true};
   return state;
 }
 
+fs::file_time_type Matrix::last_attempt(const Cell& cell) const {
+  const record::RunFolder folder{runs() / cell.place};
+  std::error_code absent;
+  return std::max(fs::last_write_time(folder.journal(), absent),
+                  fs::last_write_time(folder.refusal(), absent));
+}
+
 void Matrix::run(const Cell& cell) const {
-  const Path folder = runs() / cell.place;
-  const auto lock = sys::FileLock::wait_for(beside(folder, ".lock"));
+  const record::RunFolder folder{runs() / cell.place};
+  const auto lock = sys::FileLock::wait_for(folder.root.string() + ".lock");
   if (state_of(cell).status == CellStatus::valid || ledger().is_spent()) return;
-  fs::remove(beside(folder, ".error"));
+  fs::remove(folder.refusal());
   try {
-    // A task may name a branch, and that may have moved since the matrix was laid out.
-    if (folder_of(*cell.task) != cell.place.begin()->string())
-      throw UsageError("the task changed while the campaign ran", "Run the campaign again.");
+    // A task may name a branch, and an agent a script. Either may have changed since the start.
+    if (!sys::is_inside(cell.place, Path(folder_of(*cell.task)) / folder_of_agent(cell.contender)))
+      throw UsageError("the task or the agent changed while the campaign ran",
+                       "Run the campaign again.");
     if (!cell.chain) {
       bench::run_task(request_for(cell));
       return;
@@ -208,7 +253,8 @@ void Matrix::run(const Cell& cell) const {
     chain.seed = cell.repeat - 1;
     bench::run_chain({request_for(cell), chain});
   } catch (const Error& error) {
-    sys::write_file(beside(folder, ".error"), trim(error.what() + ("\n" + error.remedy())));
+    sys::write_file(folder.refusal(), refusal_json(cell, protocol_of(cell.setting),
+                                                   trim(error.what() + ("\n" + error.remedy()))));
   }
 }
 

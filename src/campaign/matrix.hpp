@@ -44,6 +44,8 @@ class Matrix {
   [[nodiscard]] agents::Ledger ledger() const;
 
   [[nodiscard]] CellState state_of(const Cell& cell) const;
+  /// It moves with each attempt that gets anywhere.
+  [[nodiscard]] fs::file_time_type last_attempt(const Cell& cell) const;
   /// Runs or resumes a cell unless it is valid. It waits while another process has the cell.
   /// What goes wrong with this cell alone is kept for `state_of`, not thrown.
   void run(const Cell& cell) const;

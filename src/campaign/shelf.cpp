@@ -43,19 +43,37 @@ void move_runs(const Path& from, const Path& to) {
 
 }  // namespace
 
-Strings shelve_old_runs(const Matrix& matrix) {
+Strings shelve_old_runs(const Matrix& matrix, bool dry_run) {
   const Path shelf = matrix.campaign().out / "superseded";
   std::set<Path> current;  // a task's folder sorts before those of its agents
+  std::set<Path> agents;
+  std::set<std::string> tasks;
   for (const auto& cell : matrix.cells()) {
     const Path of_agent = cell.place.parent_path().parent_path();
     current.insert({of_agent.parent_path(), of_agent});
+    agents.insert(of_agent.filename());
+    tasks.insert(without_key(of_agent.parent_path()));
+  }
+  // A changed agent's runs of a task that has left the campaign must go too.
+  for (const auto& task : entries_of(matrix.runs())) {
+    for (const auto& agent : tasks.contains(without_key(task)) ? std::set<Path>{} : agents)
+      current.insert(task.filename() / agent);
   }
   Strings notes;
   for (const auto& place : current) {
     const Path folder = matrix.runs() / place;
-    if (sys::is_folder(shelf / place)) move_runs(shelf / place, folder);
+    if (sys::is_folder(shelf / place)) {
+      if (dry_run)
+        notes.push_back("The earlier runs in " + (shelf / place).string() + " would come back.");
+      if (!dry_run) move_runs(shelf / place, folder);
+    }
     for (const auto& other : entries_of(folder.parent_path())) {
       if (other == folder || without_key(other) != without_key(folder)) continue;
+      if (dry_run) {
+        notes.push_back(without_key(folder) + " has changed. Its runs in " + other.string() +
+                        " would be set aside.");
+        continue;
+      }
       require_idle(other);
       const Path target = shelf / other.lexically_relative(matrix.runs());
       sys::write_file(shelf / record::left_out_of_reports, "");

@@ -6,6 +6,6 @@ namespace handoff::campaign {
 
 /// Moves the runs of a task or an agent that has since changed into `superseded`, which `report`
 /// passes over, and brings back those that are current again. Returns a note for each move.
-Strings shelve_old_runs(const Matrix& matrix);
+Strings shelve_old_runs(const Matrix& matrix, bool dry_run);
 
 }  // namespace handoff::campaign

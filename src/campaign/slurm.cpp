@@ -66,7 +66,7 @@ std::optional<std::set<Path>> Slurm::queued() {
   if (!exit.ok()) return std::nullopt;
   std::set<Path> places;
   std::map<std::string, Strings> batches;
-  newest_job_.clear();
+  live_arrays_.clear();
   for (const auto& line : split(exit.out, '\n')) {
     const Strings words = split(line, ' ');
     if (words.size() != 3) continue;
@@ -75,7 +75,7 @@ std::optional<std::set<Path>> Slurm::queued() {
     const Strings& batch = batches.at(words[2]);
     if (const auto index = number_in(words[1]); index && *index < batch.size())
       places.insert(batch[*index]);
-    if (number_in(words[0]) > number_in(newest_job_)) newest_job_ = words[0];
+    if (!has(live_arrays_, words[0])) live_arrays_.push_back(words[0]);
   }
   return places;
 }
@@ -90,6 +90,7 @@ std::optional<std::string> Slurm::submit_array(std::span<const Path> places) {
 
   Strings worker{fs::read_symlink("/proc/self/exe"), "campaign", campaign.file, "--batch", batch};
   if (!matrix_->options().sandbox) worker.emplace_back("--sandbox=off");
+  if (!matrix_->options().cache) worker.emplace_back("--no-cache");
   if (matrix_->options().pull) worker.emplace_back("--pull");
   Strings argv{"sbatch"};
   append(argv, campaign.sbatch_options);
@@ -100,11 +101,15 @@ std::optional<std::string> Slurm::submit_array(std::span<const Path> places) {
                                    campaign.jobs > 0 ? fmt::format("%{}", campaign.jobs) : ""),
                        "--wrap=exec " + shell_join(worker)});
   // The limit after % holds for one array, so arrays have to take turns.
-  if (campaign.jobs > 0 && !newest_job_.empty())
-    argv.push_back("--dependency=afterany:" + newest_job_);
+  if (campaign.jobs > 0 && !live_arrays_.empty())
+    argv.push_back("--dependency=afterany:" + join(live_arrays_, ":"));
   const sys::Exit exit = call(argv);
-  if (!exit.ok()) return trim(exit.err);
-  newest_job_ = trim(exit.out.substr(0, exit.out.find(';')));
+  if (!exit.ok()) {
+    // After any other failure the controller may have taken the jobs all the same.
+    if (is_limit(exit.err)) fs::remove(batch);
+    return trim(exit.err);
+  }
+  live_arrays_.push_back(trim(exit.out.substr(0, exit.out.find(';'))));
   return std::nullopt;
 }
 
@@ -115,7 +120,7 @@ std::size_t Slurm::submit(const std::vector<Path>& places) {
     const auto refusal = submit_array(std::span(places).subspan(taken, size));
     if (!refusal) {
       taken += size;
-    } else if (is_limit(*refusal) && !newest_job_.empty()) {
+    } else if (is_limit(*refusal) && !live_arrays_.empty()) {
       break;
     } else if (is_limit(*refusal) && size > 1) {
       size /= 2;

@@ -29,7 +29,7 @@ class Slurm {
   Path folder_;
   std::string job_name_;
   std::size_t largest_array_ = 0;
-  std::string newest_job_;  ///< of those that wait or run
+  Strings live_arrays_;  ///< the ids of those that wait or run
 };
 
 /// The cell that an array's task is to run: the line of `batch` that SLURM_ARRAY_TASK_ID gives.

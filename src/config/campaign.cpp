@@ -96,7 +96,8 @@ std::vector<Contender> read_contenders(const Table& root, const Path& folder) {
     for (const auto& [name, table] : root.table("agents")->named_tables())
       add_contenders(name, table, folder, all);
   } else {
-    for (const auto& name : distinct(root.list("agents"))) all.push_back({name, {.name = name}});
+    for (const auto& name : distinct(root.list("agents")))
+      all.push_back({.name = name, .agent = {.name = name}, .table = name});
   }
   if (all.empty()) {
     root.fail("agents", "there are no agents",
@@ -123,6 +124,8 @@ std::vector<ChainSetup> read_chain_settings(const Table& root) {
                            : ChainSetup{name, small_number(*table, "repairs", 1), false_alarms});
   }
   if (table->flag("isolated", false)) settings.push_back({.isolated = true});
+  if (settings.empty())
+    table->fail("verify", "there is no verifier", "For example: verify = [\"off\", \"tests\"]");
   return settings;
 }
 
@@ -136,8 +139,13 @@ void read_limits(const Table& root, Campaign& campaign) {
   const auto endpoints = root.table("endpoints");
   if (!endpoints) return;
   Strings used;
-  for (const auto& each : campaign.contenders)
-    append(used, Strings{each.agent.base_url, each.manager.base_url, each.reviewer.base_url});
+  for (const auto& each : campaign.contenders) {
+    used.push_back(each.agent.base_url);
+    // With none of their own, these have the agent's.
+    for (const auto& other : {each.manager, each.reviewer}) {
+      if (!other.base_url.empty()) used.push_back(other.base_url);
+    }
+  }
   for (auto& url : used) url = endpoint_name(url);
   for (const auto& [url, table] : endpoints->named_tables()) {
     table.allow({"concurrency"});

@@ -28,10 +28,11 @@ Strings tree_paths(const Table& table, std::string_view key) {
 
 TestSettings read_tests(const Table& table, const Path& folder) {
   table.allow({"runner", "command", "suite", "timeout", "process_timeout", "env", "build", "keep",
-               "protect", "expose", "network", "reports"});
+               "protect", "expose", "network", "reports", "incremental"});
   TestSettings tests{.runner = lower_case(table.text("runner")),
                      .command = table.text("command"),
                      .build = table.text("build"),
+                     .incremental = table.flag("incremental", false),
                      .suite = tree_paths(table, "suite"),
                      .reports = tree_paths(table, "reports"),
                      .env = read_variables(table),

@@ -99,6 +99,7 @@ void write_tests(Writer& out, const TestSettings& tests) {
   out.list("keep", tests.keep);
   out.list("protect", tests.protect);
   out.list("expose", tests.expose);
+  if (tests.incremental) out.raw("incremental", "true");
   if (tests.network) out.raw("network", "true");
 }
 

@@ -8,7 +8,14 @@ struct Filer {
 
   void operator()(RunStarted&& event) const { history->setup = std::move(event); }
   void operator()(Baseline&& event) const { history->baseline = std::move(event); }
-  void operator()(TurnStarted&& event) const { history->starts.push_back(std::move(event)); }
+  void operator()(TurnStarted&& event) const {
+    for (auto& call : history->calls) {
+      if (call.turn.name != event.turn.name || !call.answered) continue;
+      history->interrupted.insert(call.turn.name);
+      call.is_void = call.is_void || event.is_redone;
+    }
+    history->starts.push_back(std::move(event));
+  }
   void operator()(ModelCall&& event) const { history->calls.push_back(std::move(event)); }
   void operator()(Artifact&& event) const { history->artifacts.push_back(std::move(event)); }
   void operator()(Integration&& event) const { history->integrations.push_back(std::move(event)); }

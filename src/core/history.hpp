@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -108,6 +109,7 @@ struct TurnId {
 
 struct TurnStarted {
   TurnId turn;
+  bool is_redone = false;  ///< it was cut off, and starts over with its whole budget
 };
 
 struct Usage {
@@ -130,6 +132,7 @@ struct ModelCall {
   std::int64_t charged_tokens = 0;
   double charged_cost = 0;
   double seconds_into_turn = 0;
+  bool is_void = false;  ///< its round was redone since. This is worked out, and not stored.
 };
 
 /// The end of one agent's round, and the tree that it left.
@@ -234,6 +237,9 @@ struct History {
   std::vector<StepJudged> steps;
   std::vector<Review> reviews;
   std::optional<RunEnded> ending;  ///< unset again once a resumed run goes on
+
+  /// Rounds that were cut off after a model had answered.
+  std::set<std::string> interrupted;
 
   void add(Event event);
 };

@@ -33,7 +33,7 @@ std::optional<double> Spending::cost() const {
 Spending spending_of(const History& history, const std::function<bool(const TurnId&)>& counts) {
   Spending spending;
   for (const auto& call : history.calls) {
-    if (counts(call.turn)) spending.add(call);
+    if (!call.is_void && counts(call.turn)) spending.add(call);
   }
   return spending;
 }

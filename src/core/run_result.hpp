@@ -28,6 +28,7 @@ struct Spending {
   [[nodiscard]] std::optional<double> cost() const;
 };
 
+/// What budgets count, which leaves out the calls of a round that was redone.
 Spending spending_of(const History& history, const std::function<bool(const TurnId&)>& counts);
 double cost_of(const Usage& usage, const Price& price);
 

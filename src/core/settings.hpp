@@ -25,8 +25,9 @@ struct TestSettings {
   std::string runner;   ///< empty: detect it
   std::string command;  ///< empty: the runner's default
   std::string build;
-  Strings suite;    ///< empty: every test
-  Strings reports;  ///< where a `junit` command writes
+  bool incremental = false;  ///< what `build` made from one tree may stay for the next
+  Strings suite;             ///< empty: every test
+  Strings reports;           ///< where a `junit` command writes
   Seconds timeout{60};
   Seconds process_timeout{900};
   std::map<std::string, std::string> env;

@@ -87,10 +87,14 @@ std::string Repository::rebased_branch() const {
          branch_named_in(layout_.git_folder / "rebase-apply/head-name");
 }
 
-Strings Repository::unversioned() const { return unversioned_ ? *unversioned_ : list_unversioned(); }
+Strings Repository::unversioned() const {
+  return unversioned_ ? *unversioned_ : list_unversioned();
+}
 
 Strings Repository::list_unversioned() const {
-  Strings paths = split(store_.output({"ls-files", "-z", "--others", "--directory"}), '\0');
+  // Without --killed, a folder that has taken a tracked file's place is not listed.
+  Strings paths = distinct(
+      split(store_.output({"ls-files", "-z", "--others", "--killed", "--directory"}), '\0'));
   for (auto& path : paths) {
     if (path.ends_with('/')) path.pop_back();
   }
@@ -98,7 +102,8 @@ Strings Repository::list_unversioned() const {
 }
 
 std::string Repository::conversions() const {
-  return store_.try_run({"config", "--get-regexp", R"(^(core\.(autocrlf|eol|symlinks)$|filter\.))"}).out;
+  return store_.try_run({"config", "--get-regexp", R"(^(core\.(autocrlf|eol|symlinks)$|filter\.))"})
+      .out;
 }
 
 Strings Repository::merge_drivers() const {
@@ -167,7 +172,9 @@ std::string Repository::with_edits_to_submodules(const std::string& tree) const 
   for (const auto& entry : store_.list(tree)) {
     if (entry.mode != submodule_mode || !sys::path_exists(root() / entry.path / ".git")) continue;
     const std::string files =
-        Repository(root() / entry.path, store_.scratch()).capture_working_tree([] { return Strings{}; });
+        Repository(root() / entry.path, store_.scratch()).capture_working_tree([] {
+          return Strings{};
+        });
     if (files != store_.tree_of(entry.id)) graft(store_, entry, files, changes);
   }
   return store_.edit(tree, changes);

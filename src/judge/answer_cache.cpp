@@ -30,6 +30,7 @@ std::string identity_of(const Site& site) {
                 settings.runner,
                 settings.command,
                 settings.build,
+                settings.incremental ? "incremental" : "",
                 hash_of(settings.reports),
                 hash_of(settings.expose),
                 std::to_string(settings.timeout.count()),
@@ -98,7 +99,7 @@ std::optional<sys::Stamp> AnswerCache::stamp_of(const Strings& inputs) {
              std::max(whole.newest, part.newest)};
   };
   if (!programs_) {
-    programs_.emplace();
+    programs_ = sys::stamp_programs("/etc/alternatives");
     for (const auto& folder : distinct(split(sys::variable("PATH", site_->sandbox.env), ':'))) {
       if (folder.starts_with('/')) add(*programs_, sys::stamp_programs(folder));
     }

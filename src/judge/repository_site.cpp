@@ -208,7 +208,8 @@ Site repository_site(const git::Repository& repository, const Config& config,
                    site.settings.command,
                    site.settings.build,
                    std::string(to_string(site.sandbox.isolation)),
-                   site.conversions};
+                   site.conversions,
+                   site.settings.incremental ? "incremental" : ""};
   for (const auto& [name, value] : site.settings.env)
     identity.insert(identity.end(), {name, value});
   const Path pools = sys::cache_folder() / "snapshots";

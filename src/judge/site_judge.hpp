@@ -18,7 +18,9 @@ namespace handoff::judge {
 class SiteJudge final : public Judge {
  public:
   SiteJudge(Site site, const Options& options)
-      : site_(std::move(site)), reuses_(options.cache), cache_(site_), notes_(site_.notes) {}
+      : site_(std::move(site)), reuses_(options.cache), cache_(site_), notes_(site_.notes) {
+    site_.settings.incremental = site_.settings.incremental && reuses_;
+  }
 
   TestReport ask(const Question& question) override;
   /// Always runs the tests. Tracing slows them and may disturb them, so it gives no verdict.

@@ -146,7 +146,7 @@ Trial hold_trial(const Site& site, Bay& bay, const Question& question, Start sta
   Strings outputs = runner.outputs;
   const std::optional<Fault> failed_build =
       site.settings.build.empty() ? std::nullopt : run_build(bench);
-  if (!site.settings.build.empty()) {
+  if (site.settings.incremental && !site.settings.build.empty()) {
     for (const auto& pattern : snapshot.untracked(site.store)) {
       if (!has(bench.supplied, normalize_path(pattern.substr(1)))) outputs.push_back(pattern);
     }

@@ -57,7 +57,7 @@ void fields(Is<RunStarted> auto& value, auto visit) {
 void fields(Is<Baseline> auto& value, auto visit) {
   FIELD(base); FIELD(sandbox); FIELD(image); FIELD(command); FIELD(expected); FIELD(notes); FIELD(test_runs);
 }
-void fields(Is<TurnStarted> auto& value, auto visit) { FIELD(turn); }
+void fields(Is<TurnStarted> auto& value, auto visit) { FIELD(turn); FIELD(is_redone); }
 void fields(Is<ModelCall> auto& value, auto visit) {
   FIELD(turn); FIELD(model); FIELD(http_status); FIELD(error); FIELD(answered); FIELD(usage); FIELD(cost);
   FIELD(charged_tokens); FIELD(charged_cost); FIELD(seconds_into_turn);

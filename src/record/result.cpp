@@ -1,11 +1,20 @@
 #include "record/result.hpp"
 
+#include "record/codec.hpp"
 #include "record/journal.hpp"
 #include "record/json_parts.hpp"
 #include "sys/error.hpp"
+#include "sys/hash.hpp"
 
 namespace handoff::record {
 namespace {
+
+/// Differs between runs of one task that had other budgets, or another kind of sandbox.
+std::string conditions_of(const History& history) {
+  const Baseline baseline = history.baseline.value_or(Baseline{});
+  return sys::short_hash(encode(RunStarted{.budget = history.setup->budget}, 0) + baseline.sandbox +
+                         baseline.image);
+}
 
 Json score_journal(const RunFolder& folder) {
   const auto bytes = fs::file_size(folder.journal());
@@ -14,6 +23,8 @@ Json score_journal(const RunFolder& folder) {
   Json fields =
       history.setup->chain ? chain_fields(score_chain(history)) : run_fields(score_run(history));
   fields.update({{"fingerprint", or_null(history.setup->fingerprint)},
+                 {"conditions", conditions_of(history)},
+                 {"interrupted", history.interrupted},
                  {"turns", array_of(history.artifacts, turn_fields)},
                  {"path", folder.root.string()},
                  {"journal_bytes", bytes}});

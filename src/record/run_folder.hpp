@@ -32,6 +32,9 @@ struct RunFolder {
     return root / "turns" / turn / "rejected.patch";
   }
 
+  /// Beside the folder: a result, for a campaign's run that failed before it could record one.
+  [[nodiscard]] Path refusal() const { return root.string() + ".error"; }
+
   /// What `--resume` needs. It goes when the run has a valid result.
   [[nodiscard]] Path unfinished() const { return root / "unfinished"; }
   [[nodiscard]] Path store() const { return unfinished() / "objects.git"; }

@@ -117,7 +117,7 @@ Page live_page(const History& history) {
   page.line({{history.setup->task + " under " + history.setup->protocol, Tone::strong},
              history.baseline ? "" : ": trying the environment"});
   std::map<std::string, TurnId> latest;
-  for (const auto& [turn] : history.starts) latest[agent_of(turn)] = turn;
+  for (const auto& [turn, is_redone] : history.starts) latest[agent_of(turn)] = turn;
   std::vector<Row> rows;
   for (const auto& entry : latest) {
     const TurnId& turn = entry.second;

@@ -40,9 +40,12 @@ std::string extent(const Report& report) {
   return text;
 }
 
+std::string caveat(std::size_t tasks) {
+  return tasks < fewest_tasks ? " With " + counted(tasks, "task") + ", that may be chance." : "";
+}
+
 std::string certainty_of(const analysis::Estimate& gain) {
-  if (gain.tasks < fewest_tasks || !gain.interval)
-    return "With " + counted(gain.tasks, "task") + ", that may be chance.";
+  if (gain.tasks < fewest_tasks || !gain.interval) return trim(caveat(gain.tasks));
   return gain.interval->low > 0 ? "The whole interval lies above zero."
                                 : "The interval includes zero, so that may be chance.";
 }
@@ -51,14 +54,20 @@ Strings best_protocols(const Report& report) {
   std::map<std::string, const Difference*> best;
   for (const auto& each : report.from_single) {
     const Difference*& known = best[each.to.name];
-    if (known == nullptr || each.adpr.mean > known->adpr.mean) known = &each;
+    // A gain on a few tasks does not outrank one on enough of them.
+    const auto rank = [](const Difference& one) {
+      return std::pair(one.adpr.mean > 0 ? std::min(one.adpr.tasks, fewest_tasks) : 0,
+                       one.adpr.mean);
+    };
+    if (known == nullptr || rank(each) > rank(*known)) known = &each;
   }
   Strings sentences;
   for (const auto& [name, gain] : best) {
     if (!gain->adpr.mean) continue;
     if (*gain->adpr.mean <= 0) {
       sentences.push_back("With " + name +
-                          ", no protocol closes more handoffs than a single agent.");
+                          ", no protocol has a higher mean ADPR than a single agent." +
+                          caveat(gain->adpr.tasks));
       continue;
     }
     const auto& tokens = gain->tokens.mean;
@@ -89,8 +98,9 @@ Strings frontiers(const Report& report) {
     if (each.disagreement.empty()) continue;
     sentences.push_back(
         fmt::format("With {}, the measure decides what is worth its tokens: {} by ADPR, but {} by "
-                    "Test Pass Rate.",
-                    each.name, join(each.by_adpr, ", "), join(each.by_test_pass_rate, ", ")));
+                    "Test Pass Rate.{}",
+                    each.name, join(each.by_adpr, ", "), join(each.by_test_pass_rate, ", "),
+                    caveat(each.tasks)));
   }
   return sentences;
 }

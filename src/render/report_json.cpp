@@ -106,6 +106,7 @@ Json report_fields(const analysis::Report& report) {
           {"frontiers", array_of(report.frontiers,
                                  [](const analysis::Frontier& each) {
                                    return Json{{"name", each.name},
+                                               {"tasks", each.tasks},
                                                {"by_adpr", each.by_adpr},
                                                {"by_test_pass_rate", each.by_test_pass_rate},
                                                {"disagreement", each.disagreement}};

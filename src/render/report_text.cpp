@@ -13,10 +13,10 @@ std::string as_markdown(const std::string& text) {
       escaped += "&#" + std::to_string(letter) + ";";
     } else {
       escaped +=
-          contains("\\`*_[]|~#!$", {&letter, 1}) ? std::string{'\\', letter} : std::string{letter};
+          contains("\\`*_[]|~#!$:", {&letter, 1}) ? std::string{'\\', letter} : std::string{letter};
     }
   }
-  return replace_all(escaped, "://", "\\://");
+  return replace_all(escaped, "www.", "www&#46;");
 }
 
 std::string markdown_row(Strings cells) {

@@ -239,6 +239,7 @@ bool is_wanted(const Target& target, const Selection& selection) {
 }
 
 TestReport run(Workbench& bench, const Selection& selection) {
+  sys::recreate_folder(bench.build.host / "tmp");  // CARGO_TARGET_TMPDIR
   TestReport report;
   for (const auto& target : find_targets(bench)) {
     if (is_wanted(target, selection)) TargetRun(bench, target, report).run(selection);
@@ -284,7 +285,7 @@ Runner cargo_runner() {
           .default_command = [](const Project&) -> std::string { return "cargo test"; },
           .run = run,
           .toolchain = toolchain,
-.inputs = inputs};
+          .inputs = inputs};
 }
 
 }  // namespace handoff::runners

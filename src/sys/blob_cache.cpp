@@ -34,7 +34,8 @@ void trim(const Path& shard, std::uintmax_t limit) {
     struct stat status{};
     if (lstat(entry.path().c_str(), &status) != 0) continue;
     files.push_back({{status.st_atim.tv_sec, status.st_atim.tv_nsec},
-                     on_disk(static_cast<std::uintmax_t>(status.st_size)), entry.path()});
+                     on_disk(static_cast<std::uintmax_t>(status.st_size)),
+                     entry.path()});
   }
   std::ranges::sort(files, std::greater(), &File::used);
   std::uintmax_t total = 0;
@@ -70,8 +71,6 @@ void BlobCache::put(const std::string& key, const std::string& text) const {
       // A failure's message may hold a secret.
       mkdir(folder.c_str(), S_IRWXU);
     }
-    // CI often keeps caches inside the checkout.
-    if (!path_exists(folder_ / ".gitignore")) write_file(folder_ / ".gitignore", "*\n");
     if (is_folder(file)) remove_tree(file);
     if (on_disk(whole.size()) > limit_ / shards) return erase(key);
     write_file(file, whole);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <fstream>
 #include <mutex>
 
 #include "sys/environment.hpp"
@@ -41,12 +42,19 @@ Path cache_folder() {
                              "Set HOME or HANDOFF_CACHE_DIR.");
     }
   }
+  // What lies in the cache gets deleted, so a folder that holds other things cannot be it.
+  constexpr auto marker = ".handoff-cache";
   std::error_code failure;
+  if (is_folder(folder) && !fs::is_empty(folder, failure) && !path_exists(folder / marker))
+    folder /= "handoff-cache";
   fs::create_directories(folder, failure);
   if (failure || access(folder.c_str(), W_OK) != 0) {
     throw EnvironmentError("cannot write to the cache folder " + folder.string(),
                            "Set HANDOFF_CACHE_DIR to a folder that you can write to.");
   }
+  if (!path_exists(folder / marker)) std::ofstream(folder / marker).close();
+  // CI often keeps caches inside the checkout, where they would become a part of the judged tree.
+  if (!path_exists(folder / ".gitignore")) write_file(folder / ".gitignore", "*\n");
   return fs::canonical(folder);
 }
 
@@ -54,10 +62,6 @@ ScratchFolder::ScratchFolder() {
   const Path parent = cache_folder() / "scratch";
   // Held so that no sweep meets a folder between its making and its locking.
   const FileLock guard = FileLock::wait_for(parent / "lock");
-  // CI often keeps caches inside the checkout, where they would become a part of the judged tree.
-  for (const Path& folder : {parent, cache_folder() / "snapshots"}) {
-    if (!path_exists(folder / ".gitignore")) write_file(folder / ".gitignore", "*\n");
-  }
   static std::once_flag swept;
   std::call_once(swept, sweep_abandoned, parent);
 

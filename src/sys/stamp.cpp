@@ -23,15 +23,16 @@ std::uint64_t mix(std::uint64_t hash, std::uint64_t more) {
 std::uint64_t hash_of(std::string_view text) { return std::hash<std::string_view>()(text); }
 
 /// These come and go as the packages are used.
-bool is_cache(std::string_view name) {
-  return name == "__pycache__" || name == ".cache" || name == ".git" || name == ".pytest_cache" ||
-         name.starts_with(".vite");
+bool is_cache(const Path& folder, std::string_view name) {
+  return name == "__pycache__" ||
+         ((name == ".cache" || name.starts_with(".vite")) && folder.filename() == "node_modules");
 }
 
 /// Its entries, less `.` and `..`.
 std::vector<std::string> names_in(const Descriptor& folder) {
   std::vector<std::string> names;
-  const std::unique_ptr<DIR, int (*)(DIR*)> stream(fdopendir(fcntl(folder.get(), F_DUPFD_CLOEXEC, 0)), closedir);
+  const std::unique_ptr<DIR, int (*)(DIR*)> stream(
+      fdopendir(fcntl(folder.get(), F_DUPFD_CLOEXEC, 0)), closedir);
   while (const dirent* entry = stream ? readdir(stream.get()) : nullptr) {
     const std::string_view name = entry->d_name;
     if (name != "." && name != "..") names.emplace_back(name);
@@ -47,7 +48,8 @@ void note_time(Stamp& stamp, const struct stat& status) {
 
 class Walk {
  public:
-  Walk(Path root, const std::vector<Path>& passed_over) : root_(std::move(root)), passed_over_(&passed_over) {}
+  Walk(Path root, const std::vector<Path>& passed_over)
+      : root_(std::move(root)), passed_over_(&passed_over) {}
 
   std::optional<Stamp> stamp() {
     stamp_.hash = visit(AT_FDCWD, {}, root_);
@@ -57,7 +59,8 @@ class Walk {
  private:
   std::uint64_t visit(int parent, const Path& parent_path, const std::string& name) {
     struct stat status{};
-    if (++entries_ > most_entries || fstatat(parent, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0)
+    if (++entries_ > most_entries ||
+        fstatat(parent, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0)
       return 0;
     // A device's times move as it is used.
     if (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode) && !S_ISLNK(status.st_mode)) {
@@ -72,7 +75,7 @@ class Walk {
     const Path path = parent_path / name;
     std::uint64_t sum = status.st_mode;  // a sum, since entries come in any order
     for (const auto& each : names_in(folder)) {
-      if (!is_cache(each)) sum += mix(hash_of(each), visit(folder.get(), path, each));
+      if (!is_cache(path, each)) sum += mix(hash_of(each), visit(folder.get(), path, each));
     }
     return sum;
   }
@@ -82,9 +85,11 @@ class Walk {
     const Path target = fs::canonical(link, broken);
     if (broken) return 0;
     const auto holds = [&](const Path& folder) { return is_inside(target, folder); };
-    const bool is_covered = link != root_ && (holds(root_) || std::ranges::any_of(*passed_over_, holds));
+    const bool is_covered =
+        link != root_ && (holds(root_) || std::ranges::any_of(*passed_over_, holds));
     if (link == root_) root_ = target;
-    return mix(hash_of(target.native()), is_covered || !followed_.insert(target).second ? 0 : visit(AT_FDCWD, {}, target));
+    return mix(hash_of(target.native()),
+               is_covered || !followed_.insert(target).second ? 0 : visit(AT_FDCWD, {}, target));
   }
 
   Path root_;
@@ -104,14 +109,17 @@ FileTime change_time(const struct stat& status) {
 FileTime clock_of(const Path& folder) {
   const Descriptor file(open((folder / "clock").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0644));
   struct stat status{};
-  if (!file || fstat(file.get(), &status) != 0 || futimens(file.get(), nullptr) != 0 || fstat(file.get(), &status) != 0)
+  if (!file || fstat(file.get(), &status) != 0 || futimens(file.get(), nullptr) != 0 ||
+      fstat(file.get(), &status) != 0)
     throw_errno("cannot write to " + folder.string());
   return change_time(status);
 }
 
 std::uint64_t stamp_of(const struct stat& status) {
   const auto changed = static_cast<std::uint64_t>(change_time(status).time_since_epoch().count());
-  return mix(mix(mix(status.st_mode, status.st_ino), static_cast<std::uint64_t>(status.st_size)), changed) | 1U;
+  return mix(mix(mix(status.st_mode, status.st_ino), static_cast<std::uint64_t>(status.st_size)),
+             changed) |
+         1U;
 }
 
 mode_t creation_mask() {
@@ -140,7 +148,9 @@ Stamp stamp_programs(const Path& folder) {
   Stamp stamp;
   for (const auto& name : names.size() > most_programs ? std::vector<std::string>{"."} : names) {
     struct stat status{};
-    if (fstatat(opened.get(), name.c_str(), &status, 0) != 0 || (name != "." && (!S_ISREG(status.st_mode) || (status.st_mode & 0111U) == 0))) continue;
+    if (fstatat(opened.get(), name.c_str(), &status, 0) != 0 ||
+        (name != "." && (!S_ISREG(status.st_mode) || (status.st_mode & 0111U) == 0)))
+      continue;
     note_time(stamp, status);
     stamp.hash += mix(hash_of(name), stamp_of(status));
   }

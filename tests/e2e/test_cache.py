@@ -72,14 +72,18 @@ def test_what_a_run_rested_on_outside_the_tree_counts(lab, place):
             f"x = int(open('{outside}/x').read()[-1])",
             f"expose = '{outside}'",
         ),
-        "keep": (lab.home / "repo/kept/x", "x = int(open('kept/x').read()[-1])", "keep = 'kept'"),
+        "keep": (
+            lab.home / "repo/kept/.cache/x",
+            "x = int(open('kept/.cache/x').read()[-1])",
+            "keep = 'kept'",
+        ),
         "above": (lab.home / "pytest.ini", "x = int(pytestconfig.getini('minversion'))", ""),
     }[place]
     start = {"PATH": "#!/bin/sh\nexit ", "above": "[pytest]\nminversion = "}.get(place, "X = ")
     test = f"import os, sys\ndef test_it(pytestconfig):\n    {reading}\n    assert x == 1\n"
     config = config_for({"it": "test_it.py"}, f"{PYTEST}\n{setting}")
     repo = lab.repo({"test_it.py": test, "handoff.toml": config, ".gitignore": "kept"}, "home/repo")
-    file.parent.mkdir(exist_ok=True)
+    file.parent.mkdir(parents=True, exist_ok=True)
     file.touch(0o755)
     if place in ("PATH", "PYTHONPATH"):
         lab.env[place] = ":".join(filter(None, [str(outside), lab.env.get(place)]))
@@ -259,3 +263,39 @@ def test_warm_and_cached_verdicts_equal_cold_ones(lab, seed, steps):
         saved += cold["test_runs"] - quick["test_runs"]
         seen.add(tuple(cold.outcomes.values()))
     assert (saved > 0, len(seen) > 1) == (True, True)
+
+
+def test_a_build_starts_from_nothing_unless_it_is_called_incremental(lab):
+    def states(setting, *flags):
+        write_files(lab.folder, {"c.toml": config_with(f'build = "mkdir out"\n{setting}')})
+        return repo.check("HEAD~2..HEAD", "--config=../c.toml", *flags).handoff["states"]
+
+    repo = lab.shop()
+    for number in "12":
+        repo.commit({number: ""})
+    assert states("") == states("incremental = true", "--no-cache") == ["111", "111"]
+    assert states("incremental = true") == ["000", "111"]
+
+
+def test_a_folder_that_holds_other_things_does_not_become_the_cache(lab, shop):
+    theirs = {"snapshots/db/2024/dump": "x", "answers/a/b": "x"}
+    write_files(lab.home / "scratch", theirs)
+    os.utime(lab.home / "scratch/snapshots/db/2024", (0, 0))
+    lab.env["HANDOFF_CACHE_DIR"] = str(lab.home / "scratch")
+    assert [shop.check()["test_runs"] for _ in range(2)] == [1, 0]
+    assert lab.handoff("cache", "clear", "--all").code == 0
+    assert all((lab.home / "scratch" / name).exists() for name in theirs)
+
+
+@pytest.mark.slow
+def test_all_of_a_neighbour_that_is_installed_as_editable_counts(lab):
+    """This is how setuptools installs a package that is not under src/."""
+    finder = f"MAPPING = {{'lib': '{lab.home}/lib'}}"
+    write_files(lab.home, {"lib/data": "1"})
+    test = f"def test_it():\n    assert open('{lab.home}/lib/data').read() == '1'\n"
+    repo = lab.shop({"tests/test_it.py": test})
+    packages = lab.virtualenv(repo.path / ".venv")
+    write_files(packages, {"__editable___lib.py": finder, "lib.pth": "import __editable___lib"})
+    assert [repo.check()["test_runs"] for _ in range(2)] == [1, 0]
+    rewrite(lab.home / "lib/data", "2")
+    assert repo.check().code == 1

@@ -58,12 +58,42 @@ def test_it_runs_only_what_is_missing_and_never_mixes_two_versions_of_a_task(lab
     config = task.path / "handoff.toml"
     original = config.read_text()
     config.write_text(original.replace("Finish the shop.", "Finish it."))
+    assert "would be set aside" in campaign(lab, "--dry-run")["notes"][0]
     assert "has changed" in campaign(lab)["notes"][0]
     assert [each["runs"] for each in scores(lab, "plan-runs")] == [1, 1]
     assert not first.keys() & journals(lab).keys()
     config.write_text(original)
     assert campaign(lab).code == 0
     assert journals(lab) == first
+
+
+@pytest.mark.slow
+def test_no_two_agents_or_versions_of_one_are_mixed(lab, endpoint):
+    task = lab.task()
+    shutil.copytree(task.path, lab.folder / "track")
+    agent = f'agent = "builtin"\nmodel = "m"\nbase_url = "{endpoint.flags[-1]}"\n'
+    script = lab.folder / "script"
+    script.write_text("# one")
+    text = f'protocols = "single"\n[agents.full]\n{agent}[agents.small]\n{agent}'
+    text += f'[agents.mine]\ncommand = "true --config={script}"\n'
+    plan(lab, text)
+    endpoint.play(Say("Done."))
+    assert counts(campaign(lab)) == [6, 0, 0]
+
+    shutil.rmtree(lab.folder / "track")
+    script.write_text("# two")
+    plan(lab, text.replace('model = "m"', 'models = ["m"]'))
+    assert counts(campaign(lab, "--dry-run")) == [2, 0, 1]
+    assert counts(campaign(lab)) == [3, 0, 0]
+    runs = {each["name"]: each["runs"] for each in scores(lab, "plan-runs")}
+    assert runs == {"m (full)": 2, "m (small)": 2, "mine": 1}
+
+
+def test_a_run_that_could_not_start_is_counted_in_the_report(lab):
+    lab.task(extra='setup = "false"')
+    plan(lab, 'agents = "none"\nprotocols = "single"\n')
+    assert "setup failed" in campaign(lab)["runs"][0]["reason"]
+    assert [(each["name"], each["invalid"]) for each in scores(lab, "plan-runs")] == [("none", 1)]
 
 
 def test_invalid_runs_are_counted_and_taken_up_again(lab, endpoint):
@@ -94,7 +124,9 @@ def test_the_overall_budget_stops_runs_without_scoring_them(lab, endpoint):
     assert (result.code, counts(result), result["spent"]["tokens"]) == (3, [1, 1, 1], 3 * CALL)
     plan(lab, f"{text}[budget]\ntokens = {100 * CALL}\n")
     assert counts(campaign(lab)) == [3, 0, 0]
-    assert len(endpoint.requests) == 6
+    # The round that was cut off starts over, with its whole budget.
+    assert len(endpoint.requests) == 7
+    assert "Cut off" in lab.handoff("report", "plan-runs", "--format=json")["notes"][0]
 
 
 def test_an_endpoint_is_sent_no_more_requests_at_once_than_it_takes(lab, endpoint):
@@ -124,6 +156,8 @@ def test_an_endpoint_is_sent_no_more_requests_at_once_than_it_takes(lab, endpoin
         ('agents = "none"\nprotocols = "single"\nrepeats = 1.5', "plan.toml:4"),
         ('agents = "none"\nprotocols = "single"\n[endpoints.a]\nconcurrency = 1', "base_url"),
         ('protocols = "single"\n[agents.builtin]\nmodel = "m"\n[budget]\ncost = 1', "price"),
+        ('protocols = "single"\n[agents.a]\ncommand = "true"\n[budget]\ntokens = 1', "gateway"),
+        ('agents = "none"\nprotocols = "single"\n[chains]\nverify = []', "no verifier"),
     ],
 )
 def test_a_campaign_that_cannot_run_is_refused_whole(lab, text, message):

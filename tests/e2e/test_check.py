@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 
 import pytest
 from lab import BILL, BILL_STUB, CONFIG, PRICES, PRICES_STUB, TOTAL, WRONG_BILL, Repo, config_with
@@ -271,3 +272,16 @@ def test_a_cache_inside_the_checkout_is_no_part_of_the_tree(shop):
     for flags in ([], ["--sandbox=off"], []):
         result = shop.check(*flags, env={"XDG_CACHE_HOME": str(shop.path / ".cache")})
         assert (result.code, result["checkpoints"][0]["tree"]) == (0, tree)
+
+
+@pytest.mark.parametrize("was", ["file", "link", "folder"])
+def test_what_takes_a_tracked_paths_place_is_in_the_working_tree(shop, was):
+    place = shop.path / "tests/data"
+    if was == "link":
+        place.symlink_to("..")
+    shop.commit({"file": {"tests/data": ""}, "link": {}, "folder": {"tests/data/old": ""}}[was])
+    shutil.rmtree(place) if was == "folder" else place.unlink()
+    shop.write({"tests/data" if was == "folder" else "tests/data/deep/new": "", "a/[b]/c": ""})
+    judged = shop.check()["checkpoints"][0]["tree"]
+    shop.git("add", "--all")
+    assert judged == shop.git("write-tree")

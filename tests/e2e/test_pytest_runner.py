@@ -176,8 +176,11 @@ def test_a_build_command_is_incremental_and_never_leaves_stale_output(lab):
         """
     selectors = {"value": "test_it.py::test_value", "kept": "test_it.py::test_second_build"}
     files = {"test_it.py": source, "parts/part.py": "VALUE = 1", "parts/other.py": ""}
-    repo = lab.repo(files | {"handoff.toml": config_for(selectors, f'build = "{build}"')})
+    repo = lab.repo(
+        files | {"handoff.toml": config_for(selectors, f'build = "{build}"\nincremental = true')}
+    )
     assert repo.check().outcomes == {"value": "passed", "kept": "failed"}
+    repo.write({"parts/other.py": "# Another tree."})
     assert repo.check().outcomes == {"value": "passed", "kept": "passed"}
     repo.write({"parts/part.py": None})
     assert repo.check().outcomes["value"] == "failed"
@@ -213,3 +216,17 @@ def test_a_command_may_change_folder_and_tests_may_read_tags(lab):
     repo.git("tag", "v1")
     repo.write({"handoff.toml": config})
     assert repo.check("--no-suite").code == 0
+
+
+def test_many_files_are_collected_as_few_would_be(lab):
+    """In the order asked for, whatever their names, and though the settings ignore them."""
+    names = [f"checks/build/{kind}_{number}.py" for number in range(20, 0, -1) for kind in "ba"]
+    test = "import sys\ndef test_it():\n    sys.turn = getattr(sys, 'turn', -1) + 1\n    assert sys.turn == "
+    files = {name: f"{test}{turn}\n" for turn, name in enumerate(names)}
+    files["checks/conftest.py"] = "collect_ignore_glob = ['*/a_*']\n"
+    files["checks/build/test_other.py"] = "import sys\nsys.turn = 5\n"
+    files[names[-1]] += "assert 1 + 1 == 3\n"
+    config = config_for({f"h{n}": name for n, name in enumerate(names)}, 'runner = "pytest"')
+    result = lab.repo(files | {"handoff.toml": config}).check("--no-suite")
+    assert list(result.outcomes.values()) == ["passed"] * 39 + ["unloadable"]
+    assert "assert (1 + 1) == 3" in result["handoffs"][-1]["failing"][0]["message"]

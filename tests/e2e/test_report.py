@@ -124,6 +124,7 @@ def test_figures_worked_out_by_hand(lab):
     assert result["frontiers"] == [
         {
             "name": "m",
+            "tasks": 2,
             "by_adpr": ["single", "serial"],
             "by_test_pass_rate": ["single"],
             "disagreement": ["serial"],
@@ -133,6 +134,31 @@ def test_figures_worked_out_by_hand(lab):
     assert [(each["tasks"], each["adpr"]) for each in result["between_models"]] == [(1, -1)]
     assert report(lab, "--compare", "n", "m")["between_models"][0]["adpr"] == 1
     assert "may be chance" in result["findings"][1]
+
+
+def test_protocols_are_ranked_only_on_tasks_that_they_share(lab):
+    for task in range(6):
+        write_run(lab, task, "single", ["1", "1"] if task < 2 else ["0", "0"], tokens=100)
+        status = "valid" if task < 2 else "invalid"
+        write_run(lab, task, "serial", ["01", "00"], tokens=200, status=status)
+    write_run(lab, 2, "serial", ["1", "1"], status=None)  # it never reached its final checkpoint
+    result = report(lab)
+    assert [(each["tasks"], each["by_adpr"]) for each in result["frontiers"]] == [(2, ["single"])]
+    assert [each["invalid"] for each in result["groups"]] == [0, 5]
+    assert "With 2 tasks, that may be chance" in result["findings"][1]
+    assert report(lab, "--compare", "m", "m").code == 2
+
+
+@pytest.mark.slow
+def test_runs_under_another_manager_or_budget_are_told_apart(lab):
+    task = lab.task()
+    assert task.run("single", "--agent=reference").code == 0
+    managed = ("async-manager-ro", "--agent=reference", "--manager-agent=none")
+    assert task.run(*managed).code == 0
+    result = report(lab, folder=".")
+    assert (len(result["from_single"]), result["notes"]) == (1, [])
+    assert task.run("single", "--agent=reference", "--sandbox=off").code == 0
+    assert "2 versions" in report(lab, folder=".")["notes"][0]
 
 
 @pytest.mark.slow

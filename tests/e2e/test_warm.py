@@ -25,9 +25,7 @@ def passes(repo, count, *arguments):
 def count_sandboxes(lab):
     log = lab.folder / "sandboxes"
     log.touch()
-    script = (
-        f'case "$*" in *pytest*) echo >> {log};; esac\nexec {shutil.which("bwrap")} "$@"'
-    )
+    script = f'case "$*" in *pytest*) echo >> {log};; esac\nexec {shutil.which("bwrap")} "$@"'
     lab.break_bubblewrap(script)
     return lambda: len(log.read_text())
 
@@ -99,6 +97,7 @@ def test_what_one_tree_leaves_does_not_reach_the_next(lab, kind):
         {"iniconfig.py": "raise SystemExit(1)"},
         {"src/pluggy/__init__.py": "raise SystemExit(1)"},
         {"src/sitecustomize.py": "import os; os.environ['X'] = ''"},
+        {"pytest.ini": "[pytest]\npythonpath = lib\n", "lib/cmd.py": ""},
         {"pytest.ini": "[pytest]\nfilterwarnings = error\n"},
         {"pytest.ini": "[pytest]\naddopts = --assert=plain -k nothing\n"},
     ],
