@@ -44,6 +44,7 @@ def test_a_second_check_runs_nothing_and_says_so(shop):
     assert shop.check("--no-cache")["test_runs"] == 1
 
 
+@pytest.mark.slow
 def test_each_part_of_the_key_counts(shop):
     shop.check()
     assert shop.check(env={"OLDPWD": "/", "SHLVL": "7"})["test_runs"] == 0
@@ -187,6 +188,7 @@ def test_the_command_shows_and_clears_it(lab):
     assert (refused.code, "HANDOFF_CACHE_MB" in refused.err) == (2, True)
 
 
+@pytest.mark.slow
 def test_clearing_leaves_what_a_running_command_may_use(lab):
     task = lab.task(extra='setup = "true"')
     running = lab.start(*task.arguments("single", "--agent-command", "sleep 60"))
@@ -265,14 +267,17 @@ def test_warm_and_cached_verdicts_equal_cold_ones(lab, seed, steps):
     assert (saved > 0, len(seen) > 1) == (True, True)
 
 
+@pytest.mark.slow
 def test_a_build_starts_from_nothing_unless_it_is_called_incremental(lab):
     def states(setting, *flags):
         write_files(lab.folder, {"c.toml": config_with(f'build = "mkdir out"\n{setting}')})
-        return repo.check("HEAD~2..HEAD", "--config=../c.toml", *flags).handoff["states"]
+        return repo.check("HEAD~2..HEAD", "--config=../c.toml", "--jobs=1", *flags).handoff[
+            "states"
+        ]
 
     repo = lab.shop()
     for number in "12":
-        repo.commit({number: ""})
+        repo.commit({"number": number})
     assert states("") == states("incremental = true", "--no-cache") == ["111", "111"]
     assert states("incremental = true") == ["000", "111"]
 

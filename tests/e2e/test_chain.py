@@ -124,6 +124,7 @@ def test_a_bare_verdict_names_nothing_and_repairs_are_bounded(lab):
     assert "test_1" not in chain.prompt("request-r1-3")
 
 
+@pytest.mark.slow
 def test_regressions_healing_own_tests_and_a_reviewer(lab):
     chain = Chain(lab, [step(n, builds_on_the_last=False) for n in range(1, 5)])
     agent = chain.script("""

@@ -36,6 +36,7 @@ def worktree(repo, name, *args):
     return added
 
 
+@pytest.mark.slow
 def test_a_collision_gets_a_notice_that_can_be_acted_on(lab, shop):
     result = collide(shop, *fleet(shop, {"rename": RENAME, "other": {"a": ""}, "caller": CALLER}))
     assert (result.code, result["landable"]) == (1, ["rename", "other"])

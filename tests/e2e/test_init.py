@@ -82,6 +82,7 @@ def test_a_file_that_cannot_be_extended_is_left_alone(lab):
     assert (repo.path / "handoff.toml").read_text() == mine
 
 
+@pytest.mark.slow
 def test_codeowners_give_the_units_and_calls_give_what_imports_hide(lab):
     test = """
         import front.bill, back.prices

@@ -25,7 +25,7 @@ def passes(repo, count, *arguments):
 def count_sandboxes(lab):
     log = lab.folder / "sandboxes"
     log.touch()
-    script = f'case "$*" in *pytest*) echo >> {log};; esac\nexec {shutil.which("bwrap")} "$@"'
+    script = f'case "$*" in *"-m pytest"*) echo >> {log};; esac\nexec {shutil.which("bwrap")} "$@"'
     lab.break_bubblewrap(script)
     return lambda: len(log.read_text())
 
