@@ -1,6 +1,7 @@
+#include "render/cache.hpp"
+
 #include "cli/commands.hpp"
 #include "judge/cache_folder.hpp"
-#include "render/cache.hpp"
 #include "sys/error.hpp"
 
 namespace handoff::cli {

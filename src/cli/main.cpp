@@ -16,10 +16,11 @@ int run(int argc, char** argv) {
     if (argc > 3 && std::string_view(argv[1]) == "relay")
       _exit(sys::run_relay(argv[2], {argv + 3, argv + argc}));
     sys::catch_signals();
-    return dispatch({init_command(), check_command(), collide_command(), audit_command(),
-                     run_command(), chain_command(), campaign_command(), report_command(),
-                     task_command(), import_command(), demo_command(), cache_command(), doctor_command()},
-                    argc, argv);
+    return dispatch(
+        {init_command(), check_command(), collide_command(), audit_command(), run_command(),
+         chain_command(), campaign_command(), report_command(), task_command(), import_command(),
+         demo_command(), cache_command(), doctor_command()},
+        argc, argv);
   } catch (const UsageError& error) {
     complain("error", error.what(), error.remedy());
     return bad_usage;

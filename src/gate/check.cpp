@@ -155,8 +155,12 @@ CheckResult check(const CheckRequest& request) {
   }
   score.notes = judge.notes();
   score.test_runs = judge.test_runs();
-  return {std::move(score), course.conflicts, request.min_adpr, judge.site().settings.runner,
-          std::string(to_string(judge.site().sandbox.isolation)), judge.has_recalled(course.checkpoints.back().tree)};
+  return {std::move(score),
+          course.conflicts,
+          request.min_adpr,
+          judge.site().settings.runner,
+          std::string(to_string(judge.site().sandbox.isolation)),
+          judge.has_recalled(course.checkpoints.back().tree)};
 }
 
 }  // namespace handoff::gate

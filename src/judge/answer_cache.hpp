@@ -44,7 +44,7 @@ class AnswerCache {
   std::optional<sys::Stamp> programs_;
   std::map<std::string, std::optional<sys::Stamp>> stamps_;  ///< each is taken once in a command
   std::map<std::string, std::set<std::string>> keys_;        ///< by tree
-  std::set<std::string> doubted_;  ///< keys with mixed outcomes
+  std::set<std::string> doubted_;                            ///< keys with mixed outcomes
 };
 
 }  // namespace handoff::judge

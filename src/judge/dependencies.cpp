@@ -41,7 +41,8 @@ Strings supply_dependencies(const View& view, const Path& folder, sys::Sandbox& 
     fs::create_directories(place.parent_path());
     // A warm worker's mount would go with the folder that it lies on.
     const bool is_mount_point = sys::is_empty_folder(place) &&
-                                sandbox.isolation == sys::Isolation::bubblewrap && sys::is_folder(source);
+                                sandbox.isolation == sys::Isolation::bubblewrap &&
+                                sys::is_folder(source);
     if (!is_mount_point) sys::remove_tree(place);
     if (sys::is_file(source)) {
       fs::copy_file(source, place);

@@ -40,7 +40,7 @@ struct Site {
   Strings unversioned;            ///< what tests would see there, and do not see here
   Path objects;                   ///< with the next two, lets tests call git in the tree
   std::string head;
-  std::string tags;  ///< as in packed-refs
+  std::string tags;         ///< as in packed-refs
   std::string conversions;  ///< the settings by which git changes a file as it writes it
 };
 

@@ -22,7 +22,8 @@ TestReport SiteJudge::ask(const Question& question) {
   const auto [slot, is_new] = answers_.try_emplace(key);
   // Deferred: the first thread to want the answer finds it, and the others wait for that one.
   if (is_new)
-    slot->second = std::async(std::launch::deferred, [this, asked = &question] { return recall_or_answer(*asked); });
+    slot->second = std::async(std::launch::deferred,
+                              [this, asked = &question] { return recall_or_answer(*asked); });
   const std::shared_future<TestReport> known = slot->second;
   lock.unlock();
   TestReport report = known.get();
@@ -32,7 +33,8 @@ TestReport SiteJudge::ask(const Question& question) {
 
 void SiteJudge::make_room(const std::string& key, std::size_t results) {
   const std::scoped_lock lock(mutex_);
-  for (results_held_ += results; results_held_ > most_results_held && !sizes_.empty(); sizes_.pop_front()) {
+  for (results_held_ += results; results_held_ > most_results_held && !sizes_.empty();
+       sizes_.pop_front()) {
     answers_.erase(sizes_.front().first);
     results_held_ -= sizes_.front().second;
   }

@@ -13,8 +13,8 @@ struct Trial {
   TestReport report;
   int test_runs = 0;
   Strings notes;
-  Trace trace;  ///< empty unless it was asked for
-  runners::Inputs inputs;  ///< nothing if the same question may well get another answer
+  Trace trace;               ///< empty unless it was asked for
+  runners::Inputs inputs;    ///< nothing if the same question may well get another answer
   bool saw_history = false;  ///< its tests used the git repository around the tree
 };
 

@@ -89,7 +89,10 @@ std::string study_json(const gate::PairStudy& study) {
 }
 
 std::string check_json(const gate::CheckResult& result) {
-  Json fields{{"holds", result.holds()}, {"runner", result.runner}, {"sandbox", result.sandbox}, {"cached", result.cached}};
+  Json fields{{"holds", result.holds()},
+              {"runner", result.runner},
+              {"sandbox", result.sandbox},
+              {"cached", result.cached}};
   fields.update(record::score_fields(result.score));
   fields["conflicts"] = array_of(result.conflicts, [](const gate::Conflict& each) {
     return Json{{"branch", each.branch}, {"paths", each.paths}};

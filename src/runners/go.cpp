@@ -272,7 +272,7 @@ Runner go_runner() {
                 return Strings{"./" + location_of(id), "-run=" + exact_pattern(name_of(id))};
               },
           .toolchain = toolchain,
-.inputs = inputs};
+          .inputs = inputs};
 }
 
 }  // namespace handoff::runners

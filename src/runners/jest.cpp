@@ -39,7 +39,7 @@ Runner jest_runner() {
           .run = run,
           .arguments_for = node_arguments_for,
           .toolchain = node_toolchain,
-.inputs = node_inputs};
+          .inputs = node_inputs};
 }
 
 }  // namespace handoff::runners

@@ -70,7 +70,7 @@ Runner maven_runner() {
           .arguments_for =
               [](const std::string& id) { return Strings{"-Dtest=" + surefire_pattern(id)}; },
           .toolchain = toolchain,
-.inputs = inputs};
+          .inputs = inputs};
 }
 
 }  // namespace handoff::runners

@@ -37,7 +37,7 @@ Runner vitest_runner() {
           .run = run,
           .arguments_for = node_arguments_for,
           .toolchain = node_toolchain,
-.inputs = node_inputs};
+          .inputs = node_inputs};
 }
 
 }  // namespace handoff::runners

@@ -126,7 +126,8 @@ class Process::State {
       if (replied && is_quiet) break;
       if (!replied && exit.ending == Ending::exited) exit.ending = enforce(watch, started);
     }
-    // A scheduler signals every process of a job, and ours may be the last. The command did not fail.
+    // A scheduler signals every process of a job, and ours may be the last. The command did not
+    // fail.
     if (exit.ending == Ending::exited && exit.code == 128 + SIGTERM) {
       std::this_thread::sleep_for(std::chrono::milliseconds(300));
       throw_if_interrupted();
