@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "render/json.hpp"
 #include "render/live.hpp"
+#include "render/summary.hpp"
 #include "render/text.hpp"
 
 namespace handoff::cli {
@@ -42,7 +43,8 @@ Action declare(Flags& flags) {
   flags.toggle("--no-suite", arguments->no_suite, "Run only the handoffs' tests");
   return [arguments](const Common& common) {
     const gate::CheckResult result = check_with_progress(*arguments, common);
-    print(common, render::check_page(result), render::check_json(result));
+    const render::Summary summary = render::summary_of(result);
+    print(common, render::check_page(result), render::check_json(result), &summary);
     return result.holds() ? holds : does_not_hold;
   };
 }
@@ -55,7 +57,7 @@ Command check_command() {
           "handoff check main --merge agent/parser agent/printer",
           declare,
           true,
-          {"html"}};
+          {"html", "junit", "markdown", "github"}};
 }
 
 }  // namespace handoff::cli

@@ -1,6 +1,7 @@
 #include "cli/commands.hpp"
 #include "render/json.hpp"
 #include "render/live.hpp"
+#include "render/summary.hpp"
 #include "render/text.hpp"
 #include "sys/error.hpp"
 
@@ -28,6 +29,10 @@ ExitCode mine(const Arguments& arguments, const Common& common) {
     throw UsageError("--mine finds its own pairs and bases",
                      "Give it no branches, --base, --each or --branch.");
   }
+  Strings formats{common.format};
+  for (const auto& [format, file] : common.also) formats.push_back(format);
+  if (has(formats, "junit") || has(formats, "markdown") || has(formats, "github"))
+    throw UsageError("--mine gives no verdicts for a CI system", "Ask for text, json or html.");
   const gate::PairStudy study = with_progress([&](const gate::Progress& progress) {
     return gate::study_history(arguments.mine, common.config, judge_options(common), progress);
   });
@@ -56,7 +61,8 @@ Action declare(Flags& flags) {
       asked.progress = progress;
       return gate::collide(asked);
     });
-    print(common, render::collide_page(result), render::collide_json(result));
+    const render::Summary summary = render::summary_of(result);
+    print(common, render::collide_page(result), render::collide_json(result), &summary);
     return result.all_can_land() ? holds : does_not_hold;
   };
 }
@@ -69,7 +75,7 @@ Command collide_command() {
           "handoff collide --branch ready",
           declare,
           true,
-          {"html"}};
+          {"html", "junit", "markdown", "github"}};
 }
 
 }  // namespace handoff::cli

@@ -7,6 +7,7 @@
 
 #include "config/config.hpp"
 #include "render/html.hpp"
+#include "render/summary.hpp"
 
 namespace handoff::cli {
 
@@ -20,9 +21,19 @@ judge::Options judge_options(const Common& common) {
           .jobs = static_cast<unsigned>(common.jobs.value_or(0))};
 }
 
-void print(const Common& common, const render::Page& page, const std::string& json) {
-  if (common.format == "html") return print(render::result_html(common.command, json));
-  print(common.format == "json" ? json : page.text(render::wants_colour(STDOUT_FILENO)));
+void print(const Common& common, const render::Page& page, const std::string& json,
+           const render::Summary* summary) {
+  const auto text_in = [&](const std::string& format, bool colour) {
+    if (format == "json") return json;
+    if (format == "html") return render::result_html(common.command, json);
+    if (summary == nullptr || format.empty() || format == "text") return page.text(colour);
+    if (format == "junit") return render::summary_junit(*summary);
+    return format == "markdown" ? render::summary_markdown(*summary)
+                                : render::summary_annotations(*summary);
+  };
+  print(text_in(common.format, render::wants_colour(STDOUT_FILENO)));
+  for (const auto& [format, file] : common.also)
+    sys::write_file(fs::weakly_canonical(file), text_in(format, false));
 }
 
 void print(const std::string& text) {

@@ -7,6 +7,10 @@
 #include "judge/site.hpp"
 #include "render/page.hpp"
 
+namespace handoff::render {
+struct Summary;
+}
+
 namespace handoff::cli {
 
 /// The seconds that `--budget` stands for if it is not given.
@@ -14,6 +18,7 @@ inline constexpr double default_budget = 600;
 
 Command check_command();
 Command collide_command();
+Command hook_command();
 Command init_command();
 Command audit_command();
 Command run_command();
@@ -30,8 +35,9 @@ Command doctor_command();
 Path config_file(const std::string& task, const Common& common);
 judge::Options judge_options(const Common& common);
 void print(const std::string& text);
-/// Prints a result in the form that was asked for.
-void print(const Common& common, const render::Page& page, const std::string& json);
+/// Prints a result in the form that was asked for, and writes the files of --also.
+void print(const Common& common, const render::Page& page, const std::string& json,
+           const render::Summary* summary = nullptr);
 /// To standard error. `level` is "error" or "warning".
 void complain(const std::string& level, const std::string& message, const std::string& remedy = "");
 

@@ -4,8 +4,24 @@
 #include <unistd.h>
 
 #include "sys/error.hpp"
+#include "sys/files.hpp"
 
 namespace handoff::cli {
+namespace {
+
+std::pair<std::string, std::string> format_and_file(const std::string& wish,
+                                                    const Strings& formats) {
+  const std::size_t equals = std::min(wish.find('='), wish.size());
+  const std::string format = lower_case(wish.substr(0, equals));
+  if (!has(formats, format) || equals + 1 >= wish.size()) {
+    throw UsageError(
+        "--also cannot be '" + wish + "'",
+        "Give one of " + join(formats, ", ") + ", and a file: --also junit=report.xml");
+  }
+  return {format, wish.substr(equals + 1)};
+}
+
+}  // namespace
 
 void Flags::text(const std::string& name, std::string& value, const std::string& form,
                  const std::string& help) {
@@ -82,6 +98,14 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
     Strings formats{"text", "json"};
     append(formats, command.more_formats);
     flags.choice("--format", common.format, formats, "How to print the result");
+    if (has(formats, "junit")) {
+      const auto take = [formats, &common](const Strings& wishes) {
+        for (const auto& wish : wishes) common.also.push_back(format_and_file(wish, formats));
+      };
+      parser->add_option_function<Strings>("--also", take, "Write the result to a file too")
+          ->type_name("FORMAT=FILE")
+          ->allow_extra_args(false);
+    }
     if (!command.runs_tests) continue;
     if (command.name != "demo")
       flags.text("--config", common.config, "FILE", "Use this configuration");
@@ -108,6 +132,11 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
   for (const auto& folder : {outer_folder, common.folder}) {
     if (!folder.empty() && chdir(folder.c_str()) != 0)
       throw UsageError("cannot enter the folder " + folder);
+  }
+  for (const auto& [format, file] : common.also) {
+    // It is replaced whole, which must not happen to a device.
+    if (sys::path_exists(file) && !sys::is_file(file))
+      throw UsageError("--also needs a plain file, and " + file + " is not one");
   }
   common.command = app.get_subcommands().front()->get_name();
   return actions.at(app.get_subcommands().front())(common);

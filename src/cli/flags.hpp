@@ -50,7 +50,8 @@ struct Common {
   std::string folder;
   std::string config;
   std::string command;
-  std::string format;  ///< empty if none was asked for
+  std::string format;                                     ///< empty if none was asked for
+  std::vector<std::pair<std::string, std::string>> also;  ///< formats, and a file for each
   std::string sandbox = "auto";
   std::optional<int> jobs;
   bool no_cache = false;

@@ -1,5 +1,7 @@
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <csignal>
 #include <string_view>
 
@@ -17,9 +19,9 @@ int run(int argc, char** argv) {
       _exit(sys::run_relay(argv[2], {argv + 3, argv + argc}));
     sys::catch_signals();
     return dispatch(
-        {init_command(), check_command(), collide_command(), audit_command(), run_command(),
-         chain_command(), campaign_command(), report_command(), task_command(), import_command(),
-         demo_command(), cache_command(), doctor_command()},
+        {init_command(), check_command(), collide_command(), hook_command(), audit_command(),
+         run_command(), chain_command(), campaign_command(), report_command(), task_command(),
+         import_command(), demo_command(), cache_command(), doctor_command()},
         argc, argv);
   } catch (const UsageError& error) {
     complain("error", error.what(), error.remedy());
@@ -36,7 +38,12 @@ int run(int argc, char** argv) {
 }  // namespace handoff::cli
 
 int main(int argc, char** argv) {
-  const int code = handoff::cli::run(argc, argv);
+  int code = handoff::cli::run(argc, argv);
+  // To an agent, exit 2 means that it must go on working. Our own errors must not say that.
+  const std::array<std::string_view, 2> hook{"hook", "run"};
+  if (code > handoff::cli::does_not_hold &&
+      std::search(argv, argv + argc, hook.begin(), hook.end()) != argv + argc)
+    code = 0;
   // Now that all is cleaned up, end by the signal, so that a shell's loop ends too.
   if (const int signal = handoff::sys::caught_signal(); signal != 0) (void)std::raise(signal);
   return code;

@@ -110,6 +110,12 @@ std::string tasks_json(const std::vector<author::WrittenTask>& tasks) {
                     })}});
 }
 
+std::string installation_json(const gate::Installation& installation) {
+  return document({{"path", installation.file.string()},
+                   {"command", installation.command},
+                   {"changed", installation.changed}});
+}
+
 std::string doctor_json(const std::vector<gate::Finding>& findings) {
   return document({{"findings", array_of(findings, [](const gate::Finding& each) {
                       return Json{{"name", each.name},

@@ -1,28 +1,10 @@
+#include "render/markdown.hpp"
 #include "render/report.hpp"
 
 namespace handoff::render {
 namespace {
 
 constexpr std::size_t longest_cell = 70;
-
-/// With nothing in it that Markdown would act on: no markup, no HTML, no link, no mention.
-std::string as_markdown(const std::string& text) {
-  std::string escaped;
-  for (const char letter : replace_all(printable(text), "\n", " ")) {
-    if (contains("<>&@", {&letter, 1})) {
-      escaped += "&#" + std::to_string(letter) + ";";
-    } else {
-      escaped +=
-          contains("\\`*_[]|~#!$:", {&letter, 1}) ? std::string{'\\', letter} : std::string{letter};
-    }
-  }
-  return replace_all(escaped, "www.", "www&#46;");
-}
-
-std::string markdown_row(Strings cells) {
-  for (auto& cell : cells) cell = as_markdown(cell);
-  return "| " + join(cells, " | ") + " |\n";
-}
 
 Row row_of(const Strings& cells, Tone tone, std::size_t longest) {
   Row row;
@@ -53,8 +35,7 @@ std::string report_markdown(const analysis::Report& report) {
   for (const auto& finding : findings_of(report)) text += "- " + as_markdown(finding) + "\n";
   for (const auto& table : report_tables(report)) {
     text += "\n## " + table.title + "\n\n" + as_markdown(table.note) + "\n\n" +
-            markdown_row(table.headings) + markdown_row(Strings(table.headings.size(), "---"));
-    for (const auto& cells : table.rows) text += markdown_row(cells);
+            markdown_table(table.headings, table.rows);
   }
   return text;
 }

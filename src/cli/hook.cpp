@@ -1,0 +1,91 @@
+#include "gate/hook.hpp"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <iostream>
+#include <iterator>
+
+#include "cli/commands.hpp"
+#include "gate/hook_install.hpp"
+#include "render/json.hpp"
+#include "sys/error.hpp"
+
+namespace handoff::cli {
+namespace {
+
+struct Arguments {
+  std::string action;
+  std::string host;
+  std::string base;
+  std::optional<int> repeats;
+  bool no_suite = false;
+};
+
+ExitCode install(const Arguments& arguments, const Common& common) {
+  if (arguments.host.empty())
+    throw UsageError("say whose hook to install", "For example: handoff hook install claude");
+  Strings flags;
+  if (!arguments.base.empty()) flags.push_back("--base=" + arguments.base);
+  if (arguments.repeats) flags.push_back("--repeats=" + std::to_string(*arguments.repeats));
+  if (arguments.no_suite) flags.emplace_back("--no-suite");
+  if (!common.config.empty()) flags.push_back("--config=" + fs::absolute(common.config).string());
+  if (common.sandbox == "off") flags.emplace_back("--sandbox=off");
+  if (common.no_cache) flags.emplace_back("--no-cache");
+  const gate::Installation done = gate::install_hook(arguments.host, flags);
+  render::Page page;
+  page.line({done.changed ? "Added to " : "Already in ",
+             done.file.string(),
+             ": ",
+             {done.command, render::Tone::strong}});
+  page.line({done.advice});
+  print(common, page, render::installation_json(done));
+  return holds;
+}
+
+ExitCode run_hook(const Arguments& arguments, const Common& common) {
+  gate::HookOptions options{.config = common.config,
+                            .base = arguments.base,
+                            .suite = !arguments.no_suite,
+                            .options = judge_options(common)};
+  options.repeats = arguments.repeats.value_or(options.repeats);
+  if (arguments.host == "git") {
+    const std::string objection = gate::objection_to_commit(options);
+    if (objection.empty()) return holds;
+    complain("refused", objection, "To commit all the same: git commit --no-verify");
+    return does_not_hold;
+  }
+  if (isatty(STDIN_FILENO) != 0)
+    throw UsageError("an agent runs this, with its event on standard input",
+                     "You want `handoff check`.");
+  try {
+    print(gate::answer_agent({std::istreambuf_iterator<char>(std::cin), {}}, options));
+  } catch (const Error& error) {
+    print(gate::warning_for_agent(
+        trim("nothing was checked: " + (error.what() + ("\n" + error.remedy())))));
+  }
+  return holds;
+}
+
+Action declare(Flags& flags) {
+  const auto arguments = std::make_shared<Arguments>();
+  flags.choice("action", arguments->action, {"install", "run"}, "Add the hook, or act as it");
+  flags.choice("host", arguments->host, {"claude", "codex", "git"}, "Whose hook it is");
+  flags.text("--base", arguments->base, "REV", "The branch that the work will land on");
+  flags.count("--repeats", arguments->repeats, 1, "How often to send an agent back; by default 3");
+  flags.toggle("--no-suite", arguments->no_suite, "Run only the handoffs' tests");
+  return [arguments](const Common& common) {
+    if (arguments->action.empty())
+      throw UsageError("say `install` or `run`", "For example: handoff hook install claude");
+    return (arguments->action == "install" ? install : run_hook)(*arguments, common);
+  };
+}
+
+}  // namespace
+
+Command hook_command() {
+  return {"hook", "Send an agent back when it tries to stop with something broken",
+          "handoff hook install claude", declare};
+}
+
+}  // namespace handoff::cli

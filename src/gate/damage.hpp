@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/score.hpp"
+#include "judge/site_judge.hpp"
+
+namespace handoff::gate {
+
+struct BrokenHandoff {
+  Handoff handoff;
+  std::vector<TestResult> failing;
+  bool contract_changed = false;  ///< it passes only with the tests as the change has them
+};
+
+/// What a change answers for. Each failure has been seen twice, and has a control on the base.
+struct Damage {
+  std::vector<BrokenHandoff> handoffs;
+  std::vector<TestResult> tests;  ///< others of the suite
+
+  [[nodiscard]] bool empty() const { return handoffs.empty() && tests.empty(); }
+};
+
+/// The units that own any of these files.
+Strings units_of(const Graph& graph, const Strings& files);
+
+/// Leaves out what already failed on `base`, and handoffs that wait on a unit that it did not
+/// touch.
+Damage find_damage(judge::SiteJudge& judge, const Graph& graph, const std::string& base,
+                   const std::string& tree, bool with_suite);
+
+}  // namespace handoff::gate

@@ -1,0 +1,126 @@
+#include "gate/hook_install.hpp"
+
+#include <algorithm>
+
+#include "config/user_files.hpp"
+#include "core/paths.hpp"
+#include "git/store.hpp"
+#include "sys/error.hpp"
+#include "sys/json.hpp"
+
+namespace handoff::gate {
+namespace {
+
+constexpr int seconds_allowed = 600;
+
+/// By name if it can be, since settings are often committed.
+std::string our_program() {
+  const Path self = fs::read_symlink("/proc/self/exe");
+  std::error_code absent;
+  return fs::equivalent(sys::which("handoff").value_or(""), self, absent) ? "handoff"
+                                                                          : self.string();
+}
+
+bool is_ours(const std::string& command) {
+  const Strings words = shell_words(command);
+  return words.size() >= 3 && contains(file_name_of(words[0]), "handoff") && words[1] == "hook" &&
+         words[2] == "run";
+}
+
+Path git_says(const Strings& args) {
+  const sys::Exit exit = git::try_git(args);
+  if (!exit.ok())
+    throw UsageError("this is not the checkout of a git repository",
+                     "Run this inside one, or name one with -C.");
+  return first_line(exit.out);
+}
+
+void put_in(Json& groups, const std::string& command) {
+  for (auto& group : groups) {
+    if (!member(group, "hooks").is_array()) continue;
+    for (auto& hook : group["hooks"]) {
+      if (!is_ours(text_of(hook, "command"))) continue;
+      hook["command"] = command;
+      return;
+    }
+  }
+  const Json hook{{"type", "command"}, {"command", command}, {"timeout", seconds_allowed}};
+  groups.push_back({{"hooks", Json::array({hook})}});
+}
+
+/// Claude Code and Codex have the same form of settings.
+std::string merged_settings(const Path& file, const std::string& text, const std::string& command) {
+  Json settings = trim(text).empty() ? Json::object() : parse_object(text);
+  const Json before = settings;
+  const auto require = [&](bool holds) {
+    if (!holds)
+      throw UsageError(
+          file.string() + " is not JSON of the form that hooks have, so it was left alone",
+          "Correct it, and run this again. JSON has no comments or trailing commas.");
+  };
+  require(settings.is_object());
+  Json& hooks = settings["hooks"];
+  require(hooks.is_null() || hooks.is_object());
+  for (const char* event : {"SessionStart", "Stop", "SubagentStop"}) {
+    require(hooks[event].is_null() || hooks[event].is_array());
+    put_in(hooks[event], command);
+  }
+  return settings == before ? text : dump(settings, 2) + "\n";
+}
+
+/// Ours goes first, since a script may end in `exec` or `exit`.
+std::string merged_script(const Path& file, const std::string& text, const std::string& command) {
+  const std::string ours = command + " || [ $? -ne 1 ] || exit 1\n";
+  if (trim(text).empty()) return "#!/bin/sh\n" + ours;
+  std::string merged;
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t end = std::min(text.find('\n', at), text.size());
+    const std::string line = text.substr(at, end - at);
+    at = end + 1;
+    if (!is_ours(line)) merged += line + "\n";
+  }
+  const bool names_interpreter = merged.starts_with("#!");
+  const auto is_shell = [](const std::string& word) {
+    return has(Strings{"sh", "bash", "dash", "zsh"}, file_name_of(word));
+  };
+  if (names_interpreter && std::ranges::none_of(split(first_line(merged), ' '), is_shell))
+    throw UsageError(file.string() + " is not a shell script, so it was left alone",
+                     "Have it run: " + command);
+  return merged.insert(names_interpreter ? merged.find('\n') + 1 : 0, ours);
+}
+
+}  // namespace
+
+Installation install_hook(const std::string& host, const Strings& flags) {
+  const Path root = git_says({"rev-parse", "--show-toplevel"});
+  Strings words{our_program(), "hook", "run"};
+  if (host == "git") words.emplace_back("git");
+  append(words, flags);
+  Installation done{.command = shell_join(words)};
+  if (host == "git") {
+    done.file = git_says({"rev-parse", "--path-format=absolute", "--git-path", "hooks/pre-commit"});
+    done.advice = "It serves every worktree. To commit all the same: git commit --no-verify";
+  } else {
+    done.file = root / (host == "claude" ? ".claude/settings.json" : ".codex/hooks.json");
+    done.advice = "Commit it, so that every worktree has it.";
+    if (host == "codex") done.advice += " Codex runs it once you have trusted it, under /hooks.";
+  }
+
+  const Path target = fs::weakly_canonical(done.file);
+  const bool exists = sys::is_file(target);
+  if (host == "git" && exists &&
+      (fs::status(target).permissions() & fs::perms::owner_exec) == fs::perms::none)
+    throw UsageError(done.file.string() + " is switched off, so it was left alone",
+                     "Make it executable, or remove it.");
+  const std::string text = exists ? config::read_text(target) : "";
+  const std::string merged =
+      (host == "git" ? merged_script : merged_settings)(done.file, text, done.command);
+  done.changed = merged != text;
+  if (!done.changed) return done;
+  const fs::perms mode = fs::status(target).permissions();
+  sys::write_file(target, merged, host == "git");
+  if (exists) fs::permissions(target, mode);
+  return done;
+}
+
+}  // namespace handoff::gate

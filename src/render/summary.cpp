@@ -1,0 +1,74 @@
+#include "render/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace handoff::render {
+namespace {
+
+using ItemStanding = Summary::Item::Standing;
+
+Summary::Item handoff_item(const HandoffScore& scored, bool are_enough_closed) {
+  const Handoff& handoff = scored.handoff;
+  if (scored.resolved()) return {"handoff", handoff.id, ItemStanding::passes, "closed"};
+  const std::string cause = scored.contract_changed
+                                ? "It passes with this tree's tests, but not with the trusted ones."
+                                : diagnose(handoff, scored.states.back(), scored.failing);
+  return {"handoff",
+          handoff.id,
+          are_enough_closed ? ItemStanding::tolerated : ItemStanding::fails,
+          scored.contract_changed ? "contract changed" : "open",
+          trim(fmt::format("From {} to {}. {} {}", handoff.producer, handoff.consumer, cause,
+                           handoff.contract)),
+          scored.failing};
+}
+
+}  // namespace
+
+Summary summary_of(const gate::CheckResult& result) {
+  const Score& score = result.score;
+  Summary summary{.headline = result.holds() ? "It holds" : "It does not hold",
+                  .notes = score.notes};
+  for (const auto& scored : score.handoffs)
+    summary.items.push_back(handoff_item(scored, score.adpr() >= result.min_adpr));
+  if (const auto& suite = score.suite) {
+    summary.items.push_back(
+        {"suite", "all tests", suite->holds() ? ItemStanding::passes : ItemStanding::fails,
+         fmt::format("{} of {} passed", suite->passed, suite->collected), "", suite->failing});
+  }
+  for (const auto& conflict : result.conflicts) {
+    summary.items.push_back({"merge", conflict.branch, ItemStanding::fails, "conflict",
+                             "It conflicts in " + join(conflict.paths, ", ") + "."});
+  }
+  for (const auto& checker : score.edited_checkers)
+    summary.notes.push_back("This checker was edited, in a file that a unit owns: " + checker);
+  return summary;
+}
+
+Summary summary_of(const gate::CollideResult& result) {
+  Summary summary{.headline = fmt::format("{} of {} can land on {}", result.landable.size(),
+                                          result.branches.size(), result.base_name),
+                  .notes = result.notes};
+  for (const auto& branch : result.branches) {
+    const std::string& name = branch.candidate.name;
+    const bool lands = has(result.landable, name);
+    Summary::Item& item = summary.items.emplace_back(Summary::Item{
+        "branch", name, lands ? ItemStanding::passes : ItemStanding::fails, branch.verdict,
+        branch.because_of.empty() ? "" : "With " + join(branch.because_of, ", ") + ".",
+        branch.failing});
+    for (const auto* collisions : {&result.collisions, &result.intermittent}) {
+      for (const auto& collision : *collisions) {
+        if (!lands && has(collision.branches, name))
+          std::ranges::copy(collision.failing, std::back_inserter(item.failing));
+      }
+    }
+  }
+  for (const auto& each : result.vanished)
+    summary.notes.push_back("This passes on the base, and is gone or skipped after a merge: " +
+                            each.test);
+  for (const auto& [test, tally] : result.flaky) summary.notes.push_back("Flaky: " + test);
+  return summary;
+}
+
+}  // namespace handoff::render

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "gate/check.hpp"
+#include "gate/collide.hpp"
+
+/// A gate's result in the forms that CI systems show.
+namespace handoff::render {
+
+struct Summary {
+  struct Item {
+    enum class Standing : std::uint8_t { passes, tolerated, fails };
+
+    std::string kind;  ///< handoff, suite, merge or branch
+    std::string name;
+    Standing standing = Standing::passes;
+    std::string status;
+    std::string explanation;
+    std::vector<TestResult> failing;
+  };
+
+  std::string headline;
+  std::vector<Item> items;  ///< one fails if, and only if, the result does not hold
+  Strings notes;
+};
+
+Summary summary_of(const gate::CheckResult& result);
+Summary summary_of(const gate::CollideResult& result);
+
+std::string summary_junit(const Summary& summary);
+std::string summary_markdown(const Summary& summary);
+/// Workflow commands, which GitHub Actions shows as annotations.
+std::string summary_annotations(const Summary& summary);
+
+}  // namespace handoff::render

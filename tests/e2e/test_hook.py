@@ -1,0 +1,134 @@
+"""`hook`, with events as Claude Code and Codex send them. test_presets.py has the programs."""
+
+import json
+import subprocess
+
+import pytest
+from lab import BILL, PRICES, PRICES_STUB, TOTAL, WRONG_BILL, Repo
+
+
+def send(repo, *flags, event="Stop", **fields):
+    text = json.dumps({"session_id": "s", "cwd": str(repo.path), "hook_event_name": event} | fields)
+    command = [*repo.lab.launcher, "hook", "run", *flags]
+    done = subprocess.run(
+        command, input=text, text=True, capture_output=True, env=repo.lab.env, cwd="/"
+    )
+    assert done.returncode == 0, done
+    return json.loads(done.stdout or "{}")
+
+
+def worktree(shop, name):
+    shop.git("worktree", "add", f"../{name}")
+    return Repo(shop.lab, shop.lab.folder / name)
+
+
+def test_it_names_what_broke_and_what_a_sibling_is_changing(shop):
+    mine, theirs = worktree(shop, "mine"), worktree(shop, "theirs")
+    assert send(mine) == {}
+    theirs.write({"prices.py": PRICES.replace("(name)", "(name, currency)")})
+    mine.commit({"bill.py": WRONG_BILL})
+    answer = send(mine, event="SubagentStop", agent_id="a")
+    assert answer["decision"] == "block"
+    assert all(each in answer["reason"] for each in (TOTAL, "in cents", "theirs is", "currency"))
+    mine.write({"bill.py": BILL + "\n"})
+    assert send(mine) == {}
+
+
+@pytest.mark.slow
+def test_a_weakened_checker_or_configuration_does_not_help(shop):
+    weak = "def test_title():\n    pass\n\ndef test_total():\n    pass\n"
+    shop.write({"bill.py": WRONG_BILL, "tests/test_bill.py": weak, "handoff.toml": ""})
+    assert "not as they were" in send(shop)["reason"]
+
+
+@pytest.mark.slow
+def test_what_was_open_or_waits_on_another_unit_does_not_hold_it(lab, shop):
+    was_open = lab.shop({"prices.py": PRICES_STUB}, name="open")
+    was_open.write({"bill.py": WRONG_BILL})
+    assert send(was_open) == {}
+    was_open.write({"bill.py": BILL.replace("'Bill'", "'Note'")})
+    assert "test_title" in send(was_open)["reason"]
+
+    wanted = "from prices import price\n\ndef test_price():\n    assert price('tea', 2) == 700\n"
+    shop.write({"bill.py": BILL.replace("map(price, names)", "price(n, 1) for n in names")})
+    assert TOTAL in send(shop)["reason"]
+    shop.write({"tests/test_prices.py": wanted})
+    assert send(shop) == {}
+
+
+@pytest.mark.slow
+def test_commits_on_the_trunk_count_from_the_sessions_start(shop):
+    assert send(shop, event="SessionStart") == {}
+    shop.commit({"bill.py": WRONG_BILL})
+    assert send(shop, event="SessionStart") == {}  # as after a compaction
+    assert send(shop)["decision"] == "block"
+    assert send(shop, session_id="later") == {}
+
+
+@pytest.mark.slow
+def test_refusals_are_bounded_for_each_agent(shop):
+    shop.write({"bill.py": WRONG_BILL})
+
+    def blocked(active, **fields):
+        return "decision" in send(
+            shop, "--repeats=1", "--no-suite", stop_hook_active=active, **fields
+        )
+
+    assert [blocked(False), blocked(True, agent_id="other"), blocked(True)] == [True, True, False]
+    assert blocked(False)
+    assert TOTAL in send(shop, "--repeats=1", stop_hook_active=True)["systemMessage"]
+
+
+def test_its_own_errors_never_hold_an_agent(lab, shop):
+    shop.commit({"handoff.toml": "[tests"})
+    shop.write({"bill.py": WRONG_BILL})
+    assert "nothing was checked" in send(shop)["systemMessage"]
+    assert "nothing was checked" in send(Repo(lab, lab.home))["systemMessage"]
+    assert "decision" not in send(Repo(lab, lab.home / "absent")) | send(shop, "--no-such-flag")
+
+
+@pytest.mark.parametrize(
+    ("host", "name"), [("claude", ".claude/settings.json"), ("codex", ".codex/hooks.json")]
+)
+def test_installing_keeps_what_is_there(shop, host, name):
+    theirs = {"hooks": [{"type": "command", "command": "say done"}]}
+    shop.write(
+        {name: b"\xef\xbb\xbf" + json.dumps({"z": "é", "hooks": {"Stop": [theirs]}}).encode()}
+    )
+    (shop.path / name).chmod(0o600)
+
+    def install(*flags):
+        return shop.lab.handoff(
+            "hook", "install", host, "--format=json", *flags, cwd=shop.path / "tests"
+        )
+
+    assert [install()["changed"], install()["changed"], install("--no-suite")["changed"]] == [
+        True,
+        False,
+        True,
+    ]
+    settings = json.loads((shop.path / name).read_text())
+    assert (list(settings), settings["z"], settings["hooks"]["Stop"][0]) == (
+        ["z", "hooks"],
+        "é",
+        theirs,
+    )
+    assert [len(each) for each in settings["hooks"].values()] == [2, 1, 1]
+    assert (shop.path / name).stat().st_mode & 0o777 == 0o600
+    for text in ("{// mine\n}", '{"hooks": []}'):
+        shop.write({name: text})
+        assert (install().code, (shop.path / name).read_text()) == (2, text)
+
+
+@pytest.mark.slow
+def test_the_git_hook_judges_what_is_staged_and_keeps_the_old_one(lab, shop):
+    shop.write({".git/hooks/pre-commit": "#!/usr/bin/env bash\nset -e\nexec echo theirs ran\n"})
+    (shop.path / ".git/hooks/pre-commit").chmod(0o755)
+    assert [lab.handoff("hook", "install", "git", cwd=shop.path).code for _ in "12"] == [0, 0]
+    assert (shop.path / ".git/hooks/pre-commit").read_text().count("hook run") == 1
+    shop.write({"bill.py": WRONG_BILL, "notes": ""})
+    shop.git("add", "notes")
+    refused = lab.call("git", "commit", "--all", "-m", "All", cwd=shop.path)
+    assert (refused.code, TOTAL in refused.err) == (1, True)
+    accepted = lab.call("git", "commit", "-m", "Notes", cwd=shop.path)
+    assert (accepted.code, "theirs ran" in accepted.err) == (0, True)
