@@ -32,8 +32,13 @@ void print(const Common& common, const render::Page& page, const std::string& js
                                 : render::summary_annotations(*summary);
   };
   print(text_in(common.format, render::wants_colour(STDOUT_FILENO)));
-  for (const auto& [format, file] : common.also)
-    sys::write_file(fs::weakly_canonical(file), text_in(format, false));
+  for (const auto& [format, file] : common.also) {
+    // All the commands of a step share its summary.
+    const bool is_shared = file == sys::variable("GITHUB_STEP_SUMMARY");
+    const std::string earlier = is_shared ? sys::read_untrusted(file).value_or("") : "";
+    sys::write_file(fs::weakly_canonical(file),
+                    earlier + (earlier.empty() ? "" : "\n") + text_in(format, false));
+  }
 }
 
 void print(const std::string& text) {

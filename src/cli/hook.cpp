@@ -29,10 +29,9 @@ ExitCode install(const Arguments& arguments, const Common& common) {
   if (!arguments.base.empty()) flags.push_back("--base=" + arguments.base);
   if (arguments.repeats) flags.push_back("--repeats=" + std::to_string(*arguments.repeats));
   if (arguments.no_suite) flags.emplace_back("--no-suite");
-  if (!common.config.empty()) flags.push_back("--config=" + fs::absolute(common.config).string());
   if (common.sandbox == "off") flags.emplace_back("--sandbox=off");
   if (common.no_cache) flags.emplace_back("--no-cache");
-  const gate::Installation done = gate::install_hook(arguments.host, flags);
+  const gate::Installation done = gate::install_hook(arguments.host, flags, common.config);
   render::Page page;
   page.line({done.changed ? "Added to " : "Already in ",
              done.file.string(),

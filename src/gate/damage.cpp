@@ -15,17 +15,18 @@ struct Readings {
   TestReport base;
 };
 
-/// The tests of a side that the change did not touch, if it fails them, and they are new or failed
-/// before. The handoff then waits on that side.
+/// Tests that the change wrote for a side that it did not touch, and which that side fails. The
+/// handoff then waits on that side.
 Strings awaited_tests(const Handoff& handoff, const Readings& readings, const Strings& touched) {
-  const auto is_awaited = [&](const std::string& unit, const Strings& tests) {
-    const auto fails = [&](const TestReport& report) { return !report.failing(tests).empty(); };
-    return !has(touched, unit) && fails(readings.own) &&
-           (!fails(readings.trusted) || fails(readings.base));
-  };
+  Strings selectors = has(touched, handoff.producer) ? Strings{} : handoff.upstream;
+  if (!has(touched, handoff.consumer)) append(selectors, handoff.downstream);
   Strings tests;
-  if (is_awaited(handoff.producer, handoff.upstream)) append(tests, handoff.upstream);
-  if (is_awaited(handoff.consumer, handoff.downstream)) append(tests, handoff.downstream);
+  for (const auto& test : readings.own.failing(selectors)) {
+    const Outcome as_it_was = readings.trusted.select(test.id).front().outcome;
+    if (test.outcome > Outcome::missing &&
+        (as_it_was == Outcome::passed || as_it_was == Outcome::missing))
+      tests.push_back(test.id);
+  }
   return tests;
 }
 
@@ -53,27 +54,48 @@ std::vector<TestResult> new_failures(std::vector<TestResult> failing, const Test
   return failing;
 }
 
-std::vector<TestResult> broken_tests(judge::SiteJudge& judge, const std::string& base,
-                                     const std::string& tree, const Strings& accounted_for) {
+/// Tests that are gone or skipped, and would fail as they were written.
+std::vector<TestResult> hidden_failures(judge::SiteJudge& judge, const Graph& graph,
+                                        const std::string& base, const std::string& tree,
+                                        bool fresh) {
+  const judge::Site& site = judge.site();
+  const Selection suite{site.settings.suite};
+  Strings gone;
+  for (const auto& test : not_passing(judge.ask({tree, suite}),
+                                      passing_tests(judge.ask({base, suite}), suite.selectors))) {
+    if (test.outcome <= Outcome::missing) gone.push_back(test.id);
+  }
+  if (gone.empty()) return {};
+  const judge::Protection all_tests(site.store, base, site.settings, graph,
+                                    judge::Protection::Reach::suite);
+  std::vector<TestResult> failing =
+      not_passing(judge.ask({all_tests.apply(tree).tree, suite, fresh}), gone);
+  std::erase_if(failing, [](const TestResult& test) { return test.outcome <= Outcome::missing; });
+  for (auto& test : failing)
+    test.message = "It is gone or skipped, and as it was written it fails: " + test.message;
+  return failing;
+}
+
+std::vector<TestResult> broken_tests(judge::SiteJudge& judge, const Graph& graph,
+                                     const std::string& base, const std::string& tree,
+                                     const Strings& accounted_for) {
   const Selection suite{judge.site().settings.suite};
   const auto failures = [&](bool fresh) {
-    std::vector<TestResult> failing =
-        score_suite(judge.ask({tree, suite, fresh}), suite.selectors, {}).failing;
-    std::erase_if(failing, [&](const TestResult& test) {
-      return !accounted_for.empty() && Selection{accounted_for}.includes(test.id);
-    });
+    const TestReport before = judge.ask({base, suite, fresh});
+    std::vector<TestResult> failing = new_failures(
+        score_suite(judge.ask({tree, suite, fresh}), suite.selectors, {}).failing, before);
+    std::ranges::move(hidden_failures(judge, graph, base, tree, fresh),
+                      std::back_inserter(failing));
+    std::erase_if(failing, [&](const TestResult& test) { return has(accounted_for, test.id); });
     return failing;
   };
   std::vector<TestResult> failing = failures(false);
-  if (!failing.empty()) failing = new_failures(failing, judge.ask({base, suite}));
   if (failing.empty()) return {};
   const std::vector<TestResult> again = failures(true);
   std::erase_if(failing, [&](const TestResult& test) {
     return std::ranges::find(again, test.id, &TestResult::id) == again.end();
   });
-  Selection narrow;
-  for (const auto& test : failing) narrow.selectors.push_back(test.id);
-  return failing.empty() ? failing : new_failures(failing, judge.ask({base, narrow, true}));
+  return failing;
 }
 
 }  // namespace
@@ -113,16 +135,19 @@ Damage find_damage(judge::SiteJudge& judge, const Graph& graph, const std::strin
   for (const auto& handoff : graph.handoffs) {
     const Strings awaited = awaited_tests(handoff, first, touched);
     append(accounted_for, awaited);
-    if (!awaited.empty() || !first.base.failing(handoff.integrated).empty())
-      append(accounted_for, handoff.integrated);
+    for (const auto& test : first.own.failing(handoff.integrated)) {
+      const bool was_open = !first.base.failing(handoff.integrated).empty();
+      if (!awaited.empty() || (was_open && !first.base.passed(test.id)))
+        accounted_for.push_back(test.id);
+    }
     if (!breakage_of(handoff, first, touched)) continue;
     if (!second) second = read(true);
     if (auto broken = breakage_of(handoff, *second, touched)) {
-      append(accounted_for, handoff.integrated);
+      for (const auto& test : broken->failing) accounted_for.push_back(test.id);
       damage.handoffs.push_back(std::move(*broken));
     }
   }
-  if (with_suite) damage.tests = broken_tests(judge, base, tree, accounted_for);
+  if (with_suite) damage.tests = broken_tests(judge, graph, base, tree, accounted_for);
   return damage;
 }
 

@@ -8,6 +8,7 @@
 #include "changes/notice.hpp"
 #include "gate/candidates.hpp"
 #include "gate/damage.hpp"
+#include "gate/start_of_work.hpp"
 #include "judge/project.hpp"
 #include "judge/repository_site.hpp"
 #include "sys/error.hpp"
@@ -21,35 +22,6 @@ namespace {
 constexpr std::size_t room_for_failures = 5000;
 constexpr std::size_t room_for_notices = 4000;
 constexpr std::size_t failures_shown = 5;
-
-/// Where the work will land: what the main worktree has checked out, or from there the trunk.
-std::string trunk_of(const git::Repository& repository, const HookOptions& options) {
-  if (!options.base.empty()) return options.base;
-  const git::Worktree main = repository.worktrees().at(0);
-  if (main.path != repository.root()) return main.branch.empty() ? main.head : main.branch;
-  for (const std::string name : {"main", "master", "origin/HEAD", "@{upstream}"}) {
-    if (name != main.branch && repository.store().find_commit(name)) return name;
-  }
-  return "HEAD";
-}
-
-/// The merge base. On the trunk itself, what was there when the session began is not its work.
-std::string start_of_work(const git::Store& store, const std::string& trunk,
-                          const std::string& session_start) {
-  const std::string head = store.commit_of("HEAD");
-  const auto fork_from = [&](const std::string& commit) {
-    const sys::Exit exit = store.try_run({"merge-base", head, commit});
-    return exit.ok() ? trim(exit.out) : head;
-  };
-  store.require_common_history(head, store.commit_of(trunk));
-  std::string fork = fork_from(store.commit_of(trunk));
-  if (session_start.empty() || !has(Strings{"HEAD", "origin/HEAD", "@{upstream}"}, trunk))
-    return fork;
-  std::string began = fork_from(session_start);
-  const bool has_pulled_since =
-      trunk != "HEAD" && store.try_run({"merge-base", "--is-ancestor", began, fork}).ok();
-  return has_pulled_since ? fork : began;
-}
 
 std::string list_of(const std::vector<TestResult>& failing) {
   std::string text;
@@ -112,33 +84,54 @@ std::string staged_tree(const git::Repository& repository, const Path& index) {
   return repository.store().line({"write-tree"}, {.index = copy.path()});
 }
 
+struct Objection {
+  std::string text;  ///< empty if there is none
+  std::string gist;  ///< the same whenever the same tests are broken
+};
+
+std::string gist_of(const Damage& damage) {
+  Strings names;
+  for (const auto& each : damage.handoffs) names.push_back(each.handoff.id);
+  for (const auto& test : damage.tests) names.push_back(test.id);
+  return sys::short_hash(join(names, "\n"));
+}
+
+std::string reproduction(const HookOptions& options, const std::string& start) {
+  Strings words{"handoff", "check", "--trust", start.substr(0, 12)};
+  if (!options.config.empty())
+    words.insert(words.end(), {"--config", fs::absolute(options.config)});
+  if (!options.options.sandbox) words.emplace_back("--sandbox=off");
+  return shell_join(words);
+}
+
 /// With no `index`, it is about the working tree.
-std::string objection(const HookOptions& options, const std::string& session_start,
-                      const Path& index) {
-  git::require_git();
-  const sys::ScratchFolder scratch;
-  const git::Repository here(".", scratch.path());
-  if (!here.store().find_commit("HEAD")) return "";
-  const std::string trunk = trunk_of(here, options);
-  const std::string start = start_of_work(here.store(), trunk, session_start);
+Objection objection(const git::Repository& here, const HookOptions& options,
+                    const std::optional<SessionStart>& session, const Path& index) {
+  if (!here.store().find_commit("HEAD")) return {};
+  fs::current_path(here.root());
+  const std::string trunk = options.base.empty() ? trunk_of(here) : options.base;
+  const std::string start = start_of_work(here, trunk, session);
 
   const judge::Project project(options.config, start);
   const git::Repository& repository = project.repository();
   const std::string tree = index.empty()
                                ? judge::working_tree(repository, project.config().tests.keep)
                                : staged_tree(repository, index);
-  if (tree == project.trusted_tree()) return "";
+  if (tree == project.trusted_tree() || (session && tree == session->tree)) return {};
   judge::SiteJudge judge(
       judge::repository_site(repository, project.config(), tree, options.options), options.options);
   const Damage damage =
       find_damage(judge, project.config().graph, project.trusted_tree(), tree, options.suite);
-  if (damage.empty()) return "";
+  if (damage.empty()) return {};
   const std::string failures = describe(damage);
-  return fmt::format(
-      "The changes since {0} break what worked. Mend that, or say why it has to stay.\n{1}{2}\n"
-      "To see it yourself: handoff check --trust {0}\n",
-      start.substr(0, 12), failures,
-      notices(project, trunk, git::paths_of(repository.store().changes(start, tree)), failures));
+  return {fmt::format("The changes since {}, on {}, break what worked. Mend that, unless you were "
+                      "asked for it.\n{}{}\n"
+                      "To see it yourself: {}\n",
+                      start.substr(0, 12), trunk, failures,
+                      notices(project, trunk,
+                              git::paths_of(repository.store().changes(start, tree)), failures),
+                      reproduction(options, start)),
+          gist_of(damage)};
 }
 
 /// A file for something that has to last from one event of a session to the next.
@@ -152,6 +145,37 @@ Path memory_of(const Json& event, const std::string& subject) {
   return folder / sys::short_hash(text_of(event, "session_id") + "\n" + subject);
 }
 
+std::string recall(const Path& memory) { return sys::read_untrusted(memory).value_or(""); }
+
+/// An agent may stop in a submodule or a vendored repository. Another worktree is judged itself.
+Path worktree_of(const Json& event) {
+  const auto common_folder = [](const Path& folder) {
+    return git::try_git({"rev-parse", "--path-format=absolute", "--git-common-dir"}, folder).out;
+  };
+  const Path folder = event.contains("cwd") ? Path(text_of(event, "cwd")) : fs::current_path();
+  const Path first = recall(memory_of(event, "worktree"));
+  const bool is_nested = !first.empty() && sys::is_inside(folder, first) &&
+                         common_folder(folder) != common_folder(first);
+  return is_nested ? first : folder;
+}
+
+/// Sends the agent back a few times. After that, the same damage is only a warning.
+std::string decide(const Json& event, const Objection& objection, int repeats) {
+  const Path tally = memory_of(event, "refusals of " + text_of(event, "agent_id"));
+  const Path let_stand = memory_of(event, "let stand for " + text_of(event, "agent_id"));
+  // One mark for each refusal since the agent last began to stop of its own accord.
+  const std::string marks = member(event, "stop_hook_active") == false ? "" : recall(tally);
+  if (!objection.text.empty() && std::ssize(marks) < repeats &&
+      recall(let_stand) != objection.gist) {
+    sys::write_file(tally, marks + "|");
+    return dump({{"decision", "block"}, {"reason", objection.text}}) + "\n";
+  }
+  fs::remove(tally);
+  sys::write_file(let_stand, objection.gist);
+  if (objection.text.empty()) return "{}\n";
+  return warning_for_agent("the agent was sent back for this, and may now stop. " + objection.text);
+}
+
 }  // namespace
 
 std::string warning_for_agent(const std::string& text) {
@@ -161,29 +185,22 @@ std::string warning_for_agent(const std::string& text) {
 std::string answer_agent(const std::string& event_text, const HookOptions& options) {
   const Json event = parse_object(event_text);
   if (event.is_null()) throw UsageError("the hook's input is not a JSON object");
-  if (const std::string folder = text_of(event, "cwd"); !folder.empty()) fs::current_path(folder);
   const std::string kind = text_of(event, "hook_event_name");
-  const Path start =
-      memory_of(event, "start in " + git::try_git({"rev-parse", "--show-toplevel"}).out);
-  if (kind == "SessionStart" && !sys::is_file(start)) {
-    const sys::Exit head = git::try_git({"rev-parse", "--verify", "--quiet", "HEAD"});
-    if (head.ok()) sys::write_file(start, trim(head.out));
+  if (!has(Strings{"SessionStart", "Stop", "SubagentStop"}, kind)) return "{}\n";
+  git::require_git();
+  const sys::ScratchFolder scratch;
+  const git::Repository here(worktree_of(event), scratch.path());
+  if (here.root().empty()) throw UsageError("this repository has no working tree");
+  const Path start = memory_of(event, "start in " + here.root().string());
+  if (kind != "SessionStart")
+    return decide(event, objection(here, options, SessionStart::from_text(recall(start)), {}),
+                  options.repeats);
+  // It comes again when a session is resumed or compacted.
+  if (!sys::is_file(start) && here.store().find_commit("HEAD")) {
+    sys::write_file(start, SessionStart::now(here).text());
+    sys::write_file(memory_of(event, "worktree"), here.root().string());
   }
-  if (kind != "Stop" && kind != "SubagentStop") return "{}\n";
-
-  const std::string reason = objection(options, sys::read_untrusted(start).value_or(""), {});
-  // One mark for each refusal since the agent last began to stop of its own accord.
-  const Path tally = memory_of(event, "refusals of " + text_of(event, "agent_id"));
-  const std::string marks =
-      member(event, "stop_hook_active") == false ? "" : sys::read_untrusted(tally).value_or("");
-  if (!reason.empty() && std::ssize(marks) < options.repeats) {
-    sys::write_file(tally, marks + "|");
-    return dump({{"decision", "block"}, {"reason", reason}}) + "\n";
-  }
-  fs::remove(tally);
-  if (reason.empty()) return "{}\n";
-  return warning_for_agent("the agent was sent back " + counted(marks.size(), "time") +
-                           ", and may now stop. " + reason);
+  return "{}\n";
 }
 
 std::string objection_to_commit(const HookOptions& options) {
@@ -191,7 +208,10 @@ std::string objection_to_commit(const HookOptions& options) {
   const char* chosen = std::getenv("GIT_INDEX_FILE");
   const std::string index =
       chosen != nullptr ? chosen : trim(git::try_git({"rev-parse", "--git-path", "index"}).out);
-  return objection(options, "", fs::absolute(index));
+  git::require_git();
+  const sys::ScratchFolder scratch;
+  return objection(git::Repository(".", scratch.path()), options, std::nullopt, fs::absolute(index))
+      .text;
 }
 
 }  // namespace handoff::gate

@@ -7,7 +7,7 @@
 namespace handoff::gate {
 
 struct HookOptions {
-  Path config;
+  Path config;       ///< from the root of the worktree
   std::string base;  ///< the branch that the work will land on; empty: find it
   int repeats = 3;   ///< how often one stop may be refused
   bool suite = true;

@@ -21,10 +21,19 @@ std::string our_program() {
                                                                           : self.string();
 }
 
-bool is_ours(const std::string& command) {
+/// As `install` writes it. One that the user has built on is theirs, and is never replaced.
+bool is_ours(const Path& file, const std::string& command) {
+  if (!contains(command, "handoff") || !contains(command, " hook run")) return false;
   const Strings words = shell_words(command);
-  return words.size() >= 3 && contains(file_name_of(words[0]), "handoff") && words[1] == "hook" &&
-         words[2] == "run";
+  const auto is_option = [](const std::string& word) {
+    return word == "git" || word.starts_with("--");
+  };
+  if (words.size() >= 3 && words[1] == "hook" && shell_join(words) == command &&
+      std::all_of(words.begin() + 3, words.end(), is_option))
+    return true;
+  throw UsageError(
+      file.string() + " already runs the hook in a way of its own, so it was left alone",
+      "Edit this there: " + trim(command));
 }
 
 Path git_says(const Strings& args) {
@@ -35,11 +44,11 @@ Path git_says(const Strings& args) {
   return first_line(exit.out);
 }
 
-void put_in(Json& groups, const std::string& command) {
+void put_in(const Path& file, Json& groups, const std::string& command) {
   for (auto& group : groups) {
     if (!member(group, "hooks").is_array()) continue;
     for (auto& hook : group["hooks"]) {
-      if (!is_ours(text_of(hook, "command"))) continue;
+      if (!is_ours(file, text_of(hook, "command"))) continue;
       hook["command"] = command;
       return;
     }
@@ -63,21 +72,20 @@ std::string merged_settings(const Path& file, const std::string& text, const std
   require(hooks.is_null() || hooks.is_object());
   for (const char* event : {"SessionStart", "Stop", "SubagentStop"}) {
     require(hooks[event].is_null() || hooks[event].is_array());
-    put_in(hooks[event], command);
+    put_in(file, hooks[event], command);
   }
   return settings == before ? text : dump(settings, 2) + "\n";
 }
 
 /// Ours goes first, since a script may end in `exec` or `exit`.
 std::string merged_script(const Path& file, const std::string& text, const std::string& command) {
-  const std::string ours = command + " || [ $? -ne 1 ] || exit 1\n";
+  const std::string ending = " || [ $? -ne 1 ] || exit 1";
+  const std::string ours = command + ending + "\n";
   if (trim(text).empty()) return "#!/bin/sh\n" + ours;
-  std::string merged;
-  for (std::size_t at = 0; at < text.size();) {
-    const std::size_t end = std::min(text.find('\n', at), text.size());
-    const std::string line = text.substr(at, end - at);
-    at = end + 1;
-    if (!is_ours(line)) merged += line + "\n";
+  std::string merged = text.ends_with('\n') ? text : text + "\n";
+  for (const auto& line : split(text, '\n')) {
+    if (!trim(line).starts_with('#') && is_ours(file, replace_all(line, ending, "")))
+      return replace_all(merged, line + "\n", ours);
   }
   const bool names_interpreter = merged.starts_with("#!");
   const auto is_shell = [](const std::string& word) {
@@ -91,14 +99,24 @@ std::string merged_script(const Path& file, const std::string& text, const std::
 
 }  // namespace
 
-Installation install_hook(const std::string& host, const Strings& flags) {
+Installation install_hook(const std::string& host, const Strings& flags, const Path& config) {
   const Path root = git_says({"rev-parse", "--show-toplevel"});
   Strings words{our_program(), "hook", "run"};
   if (host == "git") words.emplace_back("git");
   append(words, flags);
+  if (!config.empty())
+    words.push_back("--config=" + fs::weakly_canonical(config).lexically_proximate(root).string());
   Installation done{.command = shell_join(words)};
   if (host == "git") {
     done.file = git_says({"rev-parse", "--path-format=absolute", "--git-path", "hooks/pre-commit"});
+    const Path git = git_says({"rev-parse", "--path-format=absolute", "--git-common-dir"});
+    if (!sys::is_inside(done.file, root) && !sys::is_inside(done.file, git)) {
+      throw UsageError(
+          done.file.string() + " may serve other repositories too, so it was left alone",
+          "Have it run: " + done.command);
+    }
+    // Husky writes the files in _ anew, and has them run those beside it.
+    if (done.file == root / ".husky/_/pre-commit") done.file = root / ".husky/pre-commit";
     done.advice = "It serves every worktree. To commit all the same: git commit --no-verify";
   } else {
     done.file = root / (host == "claude" ? ".claude/settings.json" : ".codex/hooks.json");
@@ -108,7 +126,7 @@ Installation install_hook(const std::string& host, const Strings& flags) {
 
   const Path target = fs::weakly_canonical(done.file);
   const bool exists = sys::is_file(target);
-  if (host == "git" && exists &&
+  if (host == "git" && exists && done.file.parent_path().filename() != ".husky" &&
       (fs::status(target).permissions() & fs::perms::owner_exec) == fs::perms::none)
     throw UsageError(done.file.string() + " is switched off, so it was left alone",
                      "Make it executable, or remove it.");

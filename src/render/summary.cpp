@@ -57,6 +57,11 @@ Summary summary_of(const gate::CollideResult& result) {
         "branch", name, lands ? ItemStanding::passes : ItemStanding::fails, branch.verdict,
         branch.because_of.empty() ? "" : "With " + join(branch.because_of, ", ") + ".",
         branch.failing});
+    for (const auto& conflict : result.conflicts) {
+      if (!lands && has(conflict.branches, name))
+        item.explanation += " " + join(conflict.branches, " and ") + " conflict in " +
+                            join(conflict.paths, ", ") + ".";
+    }
     for (const auto* collisions : {&result.collisions, &result.intermittent}) {
       for (const auto& collision : *collisions) {
         if (!lands && has(collision.branches, name))

@@ -114,7 +114,7 @@ std::string summary_annotations(const Summary& summary) {
                           command_property(item.kind + " " + item.name + ": " + item.status),
                           command_text(trim(message)));
     };
-    bool is_shown = false;
+    bool is_shown = item.kind == "suite" && !item.failing.empty();
     for (const auto& test : first_failures(item)) {
       if (!shown.insert(test.id).second) continue;
       annotate(place_of(test), item.explanation + "\n" + test.id + "\n" + test.message);

@@ -2,9 +2,20 @@
 
 import json
 import subprocess
+from textwrap import dedent
 
 import pytest
-from lab import BILL, PRICES, PRICES_STUB, TOTAL, WRONG_BILL, Repo
+from lab import BILL, CONFIG, PRICES, PRICES_STUB, SHOP, TOTAL, WRONG_BILL, Repo
+
+NEEDS_COMPANY = """
+    import bill
+
+    def test_first():
+        bill.names = ["tea"]
+
+    def test_second():
+        assert bill.total(bill.names) == 350
+    """
 
 
 def send(repo, *flags, event="Stop", **fields):
@@ -75,8 +86,82 @@ def test_refusals_are_bounded_for_each_agent(shop):
         )
 
     assert [blocked(False), blocked(True, agent_id="other"), blocked(True)] == [True, True, False]
-    assert blocked(False)
-    assert TOTAL in send(shop, "--repeats=1", stop_hook_active=True)["systemMessage"]
+    assert TOTAL in send(shop, stop_hook_active=False)["systemMessage"]
+    shop.write({"prices.py": PRICES_STUB})
+    assert "decision" in send(shop, stop_hook_active=False)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("before", "change", "named"),
+    [
+        (
+            {"tests/test_prices.py": "import pytest\n@pytest.mark.skip\ndef test_a(): pass"},
+            {},
+            TOTAL,
+        ),
+        ({"tests/test_prices.py": "def test_a(): assert 0"}, {}, TOTAL),
+        ({"handoff.toml": CONFIG.replace(f'"{TOTAL}"', f'"{TOTAL}", "absent.py"')}, {}, TOTAL),
+        ({"handoff.toml": ""}, {"tests/test_bill.py": None}, "as it was written"),
+        (
+            {"handoff.toml": "", "tests/test_bill.py": NEEDS_COMPANY},
+            {},
+            "test_second",
+        ),
+    ],
+    ids=["a skip beside it", "a failure beside it", "open anyway", "deleted", "needs company"],
+)
+def test_nothing_nearby_excuses_a_test_that_it_broke(lab, before, change, named):
+    shop = lab.shop(before)
+    shop.write({"bill.py": WRONG_BILL} | change)
+    assert named in send(shop)["reason"]
+
+
+@pytest.mark.slow
+def test_what_it_has_pushed_or_landed_is_still_its_work(lab, shop):
+    lab.call("git", "clone", "--bare", shop.path, "origin")
+    lab.call("git", "clone", "origin", "clone")
+    clone, linked = Repo(lab, lab.folder / "clone"), worktree(shop, "linked")
+    for repo in (clone, linked):
+        send(repo, event="SessionStart")
+        repo.commit({"bill.py": WRONG_BILL, "vendor/lib/x": ""})
+    clone.git("push")
+    shop.git("merge", "linked")
+    assert all(
+        "decision" in each for each in (send(clone), send(clone, "--base=main"), send(linked))
+    )
+    lab.call("git", "init", "linked/vendor")
+    assert "decision" in send(linked, cwd=str(linked.path / "vendor"), stop_hook_active=False)
+
+
+@pytest.mark.slow
+def test_others_changes_of_contract_are_not_its_work(lab, shop):
+    lab.call("git", "clone", shop.path, "clone")
+    clone = Repo(lab, lab.folder / "clone")
+    shop.git("branch", "master")
+    shop.branch("merging", {"notes": "mine"})
+    files = {name: dedent(text) for name, text in SHOP.items()}
+    shop.commit(
+        {name: text.replace("350", "35").replace("700", "70") for name, text in files.items()}
+    )
+    shop.write({"new": ""})
+    assert send(shop) == {}
+
+    clone.git("fetch")
+    clone.git("worktree", "add", "-b", "ahead", "../ahead", "origin/main")
+    ahead = Repo(lab, lab.folder / "ahead")
+    ahead.write({"new": ""})
+    assert send(ahead) == {}
+
+    shop.git("switch", "merging")
+    shop.git("merge", "--no-commit", "main")
+    assert send(shop) == {}
+
+
+@pytest.mark.slow
+def test_a_session_that_changed_nothing_is_not_held_by_the_users_draft(shop):
+    shop.write({"bill.py": WRONG_BILL})
+    assert send(shop, event="SessionStart") == send(shop) == {}
 
 
 def test_its_own_errors_never_hold_an_agent(lab, shop):
@@ -115,7 +200,8 @@ def test_installing_keeps_what_is_there(shop, host, name):
     )
     assert [len(each) for each in settings["hooks"].values()] == [2, 1, 1]
     assert (shop.path / name).stat().st_mode & 0o777 == 0o600
-    for text in ("{// mine\n}", '{"hooks": []}'):
+    built_on = {"hooks": {"Stop": [{"hooks": [{"command": "handoff hook run && say done"}]}]}}
+    for text in ("{// mine\n}", '{"hooks": []}', json.dumps(built_on)):
         shop.write({name: text})
         assert (install().code, (shop.path / name).read_text()) == (2, text)
 
@@ -132,3 +218,10 @@ def test_the_git_hook_judges_what_is_staged_and_keeps_the_old_one(lab, shop):
     assert (refused.code, TOTAL in refused.err) == (1, True)
     accepted = lab.call("git", "commit", "-m", "Notes", cwd=shop.path)
     assert (accepted.code, "theirs ran" in accepted.err) == (0, True)
+
+    built_on = "#!/bin/sh\nif true; then\n  handoff hook run git && make lint\nfi\n"
+    shop.write({".git/hooks/pre-commit": built_on})
+    assert lab.handoff("hook", "install", "git", cwd=shop.path).code == 2
+    assert (shop.path / ".git/hooks/pre-commit").read_text() == built_on
+    shop.git("config", "core.hooksPath", str(lab.home))
+    assert lab.handoff("hook", "install", "git", cwd=shop.path).code == 2
