@@ -50,7 +50,7 @@ class Session:
         self._in_test = False
         sys.__dict__["handoff_stub"] = self._fail_once_loaded
         self._tracer = Tracer(self.root, plan["trace"]) if plan["trace"] else None
-        self._sources = _sources_of_code()
+        self.sources = _sources_of_code()
         self._seen: set[tuple[str, str | None]] = set()
         if self._tracer:
             self._tracer.follow("alive", "")
@@ -123,9 +123,9 @@ class Session:
         loaded = set(files.values())
         new = {name: file for name, file in files.items() if (name, file) not in self._seen}
         self._seen.update(new.items())
-        usual = tuple(each + "/" for each in (*self._sources, os.path.dirname(os.__file__)))
+        usual = tuple(each + "/" for each in (*self.sources, os.path.dirname(os.__file__)))
         others = [file for file in new.values() if file and not file.startswith(usual)]
-        self.emit("loaded", paths=[*self._sources, *others])
+        self.emit("loaded", paths=[*self.sources, *others])
         for name, file in new.items():
             known = name.split(".")[0] in tops or name + ".py" in tops
             if not file or name.startswith("__") or not (known or self._checkouts):

@@ -48,6 +48,7 @@ class Reporter:
         self.exit_status: int | None = None
         atexit.register(self.skip_shutdown, os._exit)
         session.emit("alive")
+        session.emit("loaded", paths=session.sources)
 
     def skip_shutdown(self, leave: Callable[[int], None]) -> None:
         """The project's own exit handlers have run by now. Freeing every object takes long."""

@@ -1,12 +1,14 @@
 """The cases on a real task: five protocols, and a range of commits."""
 
 import itertools
+import json
 import shlex
 import tomllib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from .bench import Bench, Sample, note, show, total
+from .bench import Bench, Sample, note, require_equal, show, total
 
 PROTOCOLS = ("single", "serial", "async-private", "async-manager-ro", "async-manager")
 GROUPS = ("upstream", "downstream", "integrated")
@@ -22,8 +24,11 @@ class Task:
         self.selectors = sorted({each for one in handoffs for g in GROUPS for each in one[g]})
         self._runs = itertools.count()
 
+    def new_folder(self) -> Path:
+        return self.bench.folder / f"run-{next(self._runs)}"
+
     def run(self, protocol: str) -> Sample:
-        out = self.bench.folder / f"run-{next(self._runs)}"
+        out = self.new_folder()
         arguments = ("--protocol", protocol, "--agent", "reference", "--out", out)
         sample = self.bench.handoff("run", self.folder, *arguments, cwd=self.bench.folder)
         sample.verdict = out
@@ -63,16 +68,31 @@ def protocols(bench: Bench) -> None:
     by_tree: dict[str, tuple[str, ...]] = {}
     runs = {protocol: task.run(protocol).verdict for protocol in PROTOCOLS}  # it also clones
 
-    def ours() -> Sample:
-        bench.clear_cache()
-        samples = [task.run(protocol) for protocol in PROTOCOLS]
-        for result in (each.json for each in samples):
+    def agrees(results: Iterable[Any]) -> bool:
+        for result in results:
             for point, states in zip(
                 result["checkpoints"], states_by_checkpoint(result), strict=True
             ):
                 if by_tree.setdefault(point["tree"], states) != states:
-                    raise SystemExit("The verdicts differ.")
-        return total(samples, True)
+                    return False
+        return True
+
+    def one_by_one() -> Sample:
+        bench.clear_cache()
+        samples = [task.run(protocol) for protocol in PROTOCOLS]
+        return total(samples, agrees(each.json for each in samples))
+
+    def as_a_campaign() -> Sample:
+        bench.clear_cache()
+        plan = {"tasks": str(task.folder), "agents": "reference", "protocols": PROTOCOLS}
+        text = "".join(f"{key} = {json.dumps(value)}\n" for key, value in plan.items())
+        (bench.folder / "plan.toml").write_text(text)
+        sample = bench.handoff(
+            "campaign", "plan.toml", "--out", task.new_folder(), cwd=bench.folder
+        )
+        files = [Path(each["path"], "result.json") for each in sample.json["runs"]]
+        sample.verdict = agrees(json.loads(each.read_text()) for each in files)
+        return sample
 
     def baseline() -> Sample:
         """AsynCodeBench also judges each specialist's artifact, twice under async-private."""
@@ -95,7 +115,10 @@ def protocols(bench: Bench) -> None:
         note(f"{count} checkpoints of {len(task.selectors)} selectors")
         return total(samples, agree)
 
-    show("Five protocols", *bench.in_turns(baseline, ours))
+    theirs, runs_alone, campaign = bench.in_turns(baseline, one_by_one, as_a_campaign)
+    require_equal(theirs.verdict, True)
+    show("Five protocols, one after another", theirs, runs_alone)
+    show("Five protocols as a campaign", theirs, campaign)
 
 
 def commit_range(bench: Bench) -> None:

@@ -1,5 +1,7 @@
 #include "bench/run.hpp"
 
+#include <future>
+
 #include "bench/baseline.hpp"
 #include "bench/bundle.hpp"
 #include "bench/protocols.hpp"
@@ -7,6 +9,7 @@
 #include "bench/stage.hpp"
 #include "config/user_files.hpp"
 #include "record/result.hpp"
+#include "sys/container.hpp"
 #include "sys/error.hpp"
 #include "sys/scratch.hpp"
 
@@ -78,6 +81,9 @@ class Run {
   }
 
   void go_on(const History& earlier) {
+    const auto asking = std::async(std::launch::async, [&] {
+      if (request_.options.sandbox && !task_.image.empty()) sys::engine_with(task_.image);
+    });
     const sys::ScratchFolder scratch;
     const judge::TaskSource source = judge::fetch_task(task_, folder_.store());
     const RunStarted setup = describe(fingerprint(request_.config, source, prompts_));

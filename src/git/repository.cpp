@@ -125,20 +125,15 @@ void Repository::set_branch(const std::string& name, const std::string& commit,
 }
 
 /// `assume-unchanged` and `skip-worktree` hide edits from git, but not from a test.
-void Repository::reveal_hidden_edits(const Context& context) const {
+Strings Repository::files_with_hidden_edits(const Context& context) const {
+  const std::string records = store_.output({"ls-files", "-z", "-v"}, context);
   Strings hidden;
-  for (const auto& record : split(store_.output({"ls-files", "-z", "-v"}, context), '\0')) {
-    if (record[0] == 'H') continue;
-    const std::string path = record.substr(2);
-    if (record[0] == 'h' || (std::tolower(record[0]) == 's' && sys::path_exists(root() / path))) {
-      hidden.push_back(path);
-    }
+  for (std::size_t at = 0; at < records.size(); at = records.find('\0', at) + 1) {
+    const char* path = &records.at(at + 2);
+    if (records[at] == 'h' || (std::tolower(records[at]) == 's' && sys::path_exists(root() / path)))
+      hidden.emplace_back(path);
   }
-  if (hidden.empty()) return;
-  for (const char* flag : {"--no-assume-unchanged", "--no-skip-worktree"}) {
-    store_.run({"update-index", flag, "-z", "--stdin"},
-               {.input = null_terminated(hidden), .index = context.index});
-  }
+  return hidden;
 }
 
 std::string Repository::capture_working_tree(const std::function<Strings()>& left_out) const {
@@ -150,7 +145,7 @@ std::string Repository::capture_working_tree(const std::function<Strings()>& lef
     fs::copy_file(theirs, index.path());
     fs::last_write_time(index.path(), written);
   }
-  // In a large tree each of these takes long, and neither needs the other.
+  // In a large tree each of these takes long, so they run side by side.
   auto new_files = std::async(std::launch::async, [&] {
     unversioned_ = list_unversioned();
     const Strings unwanted = left_out();
@@ -161,8 +156,14 @@ std::string Repository::capture_working_tree(const std::function<Strings()>& lef
     std::erase_if(files, is_unwanted);
     return files;
   });
-  reveal_hidden_edits(context);
+  auto hidden = std::async(std::launch::async, [&] { return files_with_hidden_edits(context); });
   update_tracked(store_, context);
+  if (const Strings files = hidden.get(); !files.empty()) {
+    for (const char* flag : {"--no-assume-unchanged", "--no-skip-worktree"})
+      store_.run({"update-index", flag, "-z", "--stdin"},
+                 {.input = null_terminated(files), .index = context.index});
+    update_tracked(store_, context);
+  }
   const std::string tree = capture(store_, context, new_files.get());
   return sys::is_file(root() / ".gitmodules") ? with_edits_to_submodules(tree) : tree;
 }

@@ -93,7 +93,7 @@ std::string AnswerCache::key_of(const Question& question) const {
 }
 
 std::optional<sys::Stamp> AnswerCache::stamp_of(const Strings& inputs) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(stamping_);
   const auto add = [](sys::Stamp& whole, const sys::Stamp& part) {
     whole = {std::hash<std::string>()(std::to_string(whole.hash) + " " + std::to_string(part.hash)),
              std::max(whole.newest, part.newest)};
@@ -155,6 +155,12 @@ bool AnswerCache::contradicts(const Question& question, const Trial& trial) {
     if (!doubted_.contains(other)) blobs_.erase(other);
   }
   return true;
+}
+
+void AnswerCache::expect(const Strings& inputs) {
+  const std::scoped_lock lock(mutex_);
+  if (!stamper_.valid() && !site_->settings.network)
+    stamper_ = std::async(std::launch::async, [this, inputs] { stamp_of(inputs); });
 }
 
 void AnswerCache::compare(const Question& question, const Trial& trial) {

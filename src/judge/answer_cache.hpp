@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <map>
 #include <mutex>
 #include <optional>
@@ -23,6 +24,8 @@ class AnswerCache {
 
   [[nodiscard]] std::string key_of(const Question& question) const;
   std::optional<Trial> find(const Question& question);
+  /// Starts to look at inputs that `keep` will need. Only the first call does anything.
+  void expect(const Strings& inputs);
   /// Takes note of a run. If it contradicts an earlier one, the question is never answered from
   /// here again, and all else that this command has heard about its tree is dropped.
   void compare(const Question& question, const Trial& trial);
@@ -40,11 +43,14 @@ class AnswerCache {
   std::string identity_;
   std::string history_;
 
-  std::mutex mutex_;
+  std::mutex stamping_;
   std::optional<sys::Stamp> programs_;
   std::map<std::string, std::optional<sys::Stamp>> stamps_;  ///< each is taken once in a command
-  std::map<std::string, std::set<std::string>> keys_;        ///< by tree
-  std::set<std::string> doubted_;                            ///< keys with mixed outcomes
+
+  std::mutex mutex_;
+  std::map<std::string, std::set<std::string>> keys_;  ///< by tree
+  std::set<std::string> doubted_;                      ///< keys with mixed outcomes
+  std::future<void> stamper_;                          // last, so that it ends before what it uses
 };
 
 }  // namespace handoff::judge

@@ -83,7 +83,9 @@ Trial SiteJudge::try_once(const Question& question, Start start) {
   if (!idle_bays_.empty()) taken.splice(taken.end(), idle_bays_, idle_bays_.begin());
   lock.unlock();
   if (taken.empty()) taken.push_back({Snapshot::take(site_.pool)});
-  Trial trial = hold_trial(site_, taken.front(), question, start);
+  Trial trial = hold_trial(site_, taken.front(), question, start, [&](const Strings& inputs) {
+    if (reuses_) cache_.expect(inputs);
+  });
 
   lock.lock();
   idle_bays_.splice(idle_bays_.begin(), taken);

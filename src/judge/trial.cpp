@@ -94,6 +94,13 @@ Strings advice_on(const TestReport& report, const Site& site, const runners::Wor
   return notes;
 }
 
+Strings outside_the_trial(Strings paths, const runners::Workbench& bench) {
+  std::erase_if(paths, [&](const std::string& path) {
+    return sys::is_inside(path, bench.tree.inside) || sys::is_inside(path, bench.io.inside);
+  });
+  return paths;
+}
+
 /// What the answer rests on, unless chance or something unknown had a part in it.
 runners::Inputs inputs_of(const TestReport& report, const runners::Workbench& bench) {
   const auto timed_out = [](const auto& each) { return each.outcome == Outcome::timed_out; };
@@ -111,15 +118,13 @@ runners::Inputs inputs_of(const TestReport& report, const runners::Workbench& be
   runners::Inputs inputs = list_inputs(bench);
   if (!inputs) return std::nullopt;
   append(*inputs, runners::above_the_tree(bench, runners::version_manager_files()));
-  std::erase_if(*inputs, [&](const std::string& path) {
-    return sys::is_inside(path, bench.tree.inside) || sys::is_inside(path, bench.io.inside);
-  });
-  return inputs;
+  return outside_the_trial(std::move(*inputs), bench);
 }
 
 }  // namespace
 
-Trial hold_trial(const Site& site, Bay& bay, const Question& question, Start start) {
+Trial hold_trial(const Site& site, Bay& bay, const Question& question, Start start,
+                 const std::function<void(const Strings&)>& expect_inputs) {
   const runners::Runner& runner = runners::runner_named(site.settings.runner);
   Snapshot& snapshot = bay.snapshot;
   if (snapshot.open() && start == Start::warm) warm_up(site, runner, bay);
@@ -135,6 +140,8 @@ Trial hold_trial(const Site& site, Bay& bay, const Question& question, Start sta
   GitFolder git_folder(site, bench.sandbox);
   git_folder.write(snapshot, content.tree);
   bay.supplied = bench.supplied;
+  if (bench.sandbox.isolation != sys::Isolation::container)
+    bench.on_loaded = [&](const Strings& paths) { expect_inputs(outside_the_trial(paths, bench)); };
   bench.traces = start == Start::traced;
   if (start == Start::warm) bench.worker = &bay.worker;
   TestSettings& settings = bench.settings;

@@ -28,6 +28,8 @@ struct Bay {
 enum class Start : std::uint8_t { warm, cold, traced };
 
 /// Lays a tree out in a snapshot and runs the selected tests on it. Nothing is remembered.
-Trial hold_trial(const Site& site, Bay& bay, const Question& question, Start start);
+/// `expect_inputs` hears of some while the tests still run.
+Trial hold_trial(const Site& site, Bay& bay, const Question& question, Start start,
+                 const std::function<void(const Strings&)>& expect_inputs);
 
 }  // namespace handoff::judge

@@ -183,7 +183,12 @@ TestReport run_with_plugin(Workbench& bench, const Selection& selection, Launch 
     sys::remove_tree(events);
     const std::size_t settled_before = progress.settled();
     Listener listener(events, bench.settings.timeout, progress);
-    launch.should_stop = [&] { return listener.stalled(); };
+    launch.should_stop = [&, told = false]() mutable {
+      const bool stalled = listener.stalled();
+      if (bench.on_loaded && !progress.loaded.empty() && !std::exchange(told, true))
+        bench.on_loaded(progress.loaded);
+      return stalled;
+    };
     const sys::Exit exit = bench.run(launch);
     listener.read_new_events();
 

@@ -56,6 +56,9 @@ struct Workbench {
   bool traces = false;           ///< see trace_file.hpp
   WarmWorker* worker = nullptr;  ///< null: every process starts cold
 
+  /// Told of `loaded` while the tests still run.
+  std::function<void(const Strings&)> on_loaded;
+
   int test_runs = 0;
   bool killed = false;     ///< a process was killed, so its build output may be half written
   bool disturbed = false;  ///< something else killed one, as the kernel does when memory runs out

@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include <map>
+#include <mutex>
 #include <random>
 #include <sstream>
 
@@ -10,6 +12,10 @@
 
 namespace handoff::sys {
 namespace {
+
+/// The engines that have each image. To ask them takes longer than all else in starting a run.
+std::map<std::string, std::vector<std::string>> holders;
+std::mutex holders_mutex;
 
 /// --mount takes a line of CSV, so a field may need quotes.
 std::string mount_field(const std::string& key, const Path& path) {
@@ -35,7 +41,10 @@ std::vector<std::string> engines_that_can(const std::vector<std::string>& args) 
 std::vector<std::string> container_engines() { return engines_that_can({"images", "--quiet"}); }
 
 std::optional<std::string> engine_with(const std::string& image) {
-  const std::vector<std::string> engines = engines_that_can({"image", "inspect", "--", image});
+  const std::scoped_lock lock(holders_mutex);
+  if (!holders.contains(image))
+    holders[image] = engines_that_can({"image", "inspect", "--", image});
+  const std::vector<std::string>& engines = holders.at(image);
   return engines.empty() ? std::nullopt : std::optional(engines.front());
 }
 
@@ -45,6 +54,8 @@ void pull_image(const std::string& engine, const std::string& image) {
     throw EnvironmentError("cannot pull " + image + ": " + exit.err,
                            "Leave out --pull to use this machine's test runner.");
   }
+  const std::scoped_lock lock(holders_mutex);
+  holders[image] = {engine};
 }
 
 Environment image_environment(const std::string& engine, const std::string& image) {

@@ -166,7 +166,7 @@ def test_report_10_lfs_files_are_real_content(lab):
     before = repo.contents()
     assert (repo.check().code, repo.contents()) == (1, before)
     shutil.rmtree(repo.path / ".git/lfs")
-    result = repo.check("HEAD")
+    result = repo.check("HEAD", "--no-cache")
     assert (result.code, "git lfs fetch" in result.err) == (3, True)
 
 
