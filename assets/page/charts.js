@@ -185,7 +185,10 @@ function closureChart(groups, raw) {
 const byModel = (groups) => ({
   field: "name",
   type: "nominal",
-  legend: new Set(groups.map((each) => each.name)).size > 1 ? { title: null } : null,
+  legend:
+    new Set(groups.map((each) => each.name)).size > 1
+      ? { title: null, symbolFillColor: "#888", symbolStrokeColor: "#888" }
+      : null,
 });
 
 /** @type {(report: Summary, measure: "adpr" | "test_pass_rate", title: string) => Chart} */
@@ -270,7 +273,13 @@ function draw(chart, place, choose) {
         domainColor: colour("--rule"),
         tickColor: colour("--rule"),
       },
-      legend: { ...text, orient: "bottom", columns: width < 450 ? 2 : 3, labelLimit: 150 },
+      legend: {
+        layout: { bottom: { direction: "vertical" } },
+        ...text,
+        orient: "bottom",
+        columns: width < 450 ? 2 : 3,
+        labelLimit: 150,
+      },
     },
   });
   const view = new vega.View(vega.parse(spec), { renderer: "svg", container: place, hover: true });

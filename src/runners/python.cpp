@@ -72,7 +72,12 @@ std::string with_installed_python(const std::string& command, const sys::Environ
                                   bool any_version) {
   const std::string program = program_of(command);
   const bool replaceable = program == "python" || (any_version && program.starts_with("python3."));
-  if (!replaceable || sys::which(program, env)) return command;
+  // A version manager has a shim for each of its versions, which fails unless that one is chosen.
+  const auto starts = [&] {
+    return sys::run({.argv = {program, "-V"}, .folder = "/", .env = env}).ok();
+  };
+  if (!replaceable || (program == "python" ? sys::which(program, env).has_value() : starts()))
+    return command;
   return std::string(command).replace(command.find(program), program.size(), "python3");
 }
 

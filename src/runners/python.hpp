@@ -15,7 +15,7 @@ const Strings& python_hook_files();
 const Strings& python_test_files();
 
 /// `command` with python3 in place of a `python` that is not on the PATH of `env`. With
-/// `any_version`, also in place of a `python3.N` that is not.
+/// `any_version`, also in place of a `python3.N` that does not start.
 std::string with_installed_python(const std::string& command, const sys::Environment& env,
                                   bool any_version);
 

@@ -243,3 +243,11 @@ def test_an_imported_task_runs_once_its_overlay_is_there_and_is_right(lab):
 
     (lab.folder / "tasks/shop/handoff.toml").write_text("# mine")
     assert (lab.handoff(*importing).code, lab.handoff(*importing, "--force").code) == (2, 0)
+
+
+def test_an_images_python_that_is_only_a_shim_here_gives_way_to_the_hosts(lab):
+    write_files(lab.folder, {"shims/python3.10": "#!/bin/sh\nexit 127\n"})
+    (lab.folder / "shims/python3.10").chmod(0o755)
+    lab.env["PATH"] += f":{lab.folder / 'shims'}"
+    task = lab.task(config_with('command = "python3.10 -m pytest"'), extra='image = "absent"')
+    assert task.run("single", "--agent=reference")["success"]
