@@ -81,7 +81,7 @@ class Run {
   }
 
   void go_on(const History& earlier) {
-    const auto asking = std::async(std::launch::async, [&] {
+    [[maybe_unused]] const auto asking = std::async(std::launch::async, [&] {
       if (request_.options.sandbox && !task_.image.empty()) sys::engine_with(task_.image);
     });
     const sys::ScratchFolder scratch;

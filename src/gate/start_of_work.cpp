@@ -63,7 +63,7 @@ std::string trunk_of(const git::Repository& repository) {
   const git::Store& store = repository.store();
   const git::Worktree main = repository.worktrees().at(0);
   if (main.path != repository.root()) return main.branch.empty() ? main.head : main.branch;
-  const std::string remote =
+  std::string remote =
       answer(store, {"symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"});
   const Strings usual{remote.substr(remote.find('/') + 1), "main", "master", "trunk", "develop"};
   if (!main.branch.empty() && has(usual, main.branch)) return main.branch;
