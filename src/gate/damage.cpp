@@ -135,8 +135,8 @@ Damage find_damage(judge::SiteJudge& judge, const Graph& graph, const std::strin
   for (const auto& handoff : graph.handoffs) {
     const Strings awaited = awaited_tests(handoff, first, touched);
     append(accounted_for, awaited);
+    const bool was_open = !first.base.failing(handoff.integrated).empty();
     for (const auto& test : first.own.failing(handoff.integrated)) {
-      const bool was_open = !first.base.failing(handoff.integrated).empty();
       if (!awaited.empty() || (was_open && !first.base.passed(test.id)))
         accounted_for.push_back(test.id);
     }

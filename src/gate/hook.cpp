@@ -134,15 +134,19 @@ Objection objection(const git::Repository& here, const HookOptions& options,
           gist_of(damage)};
 }
 
-/// A file for something that has to last from one event of a session to the next.
-Path memory_of(const Json& event, const std::string& subject) {
-  const Path folder = sys::cache_folder() / "sessions";
+Path sessions_folder() { return sys::cache_folder() / "sessions"; }
+
+void forget_old_sessions() {
   std::error_code absent;
-  for (const auto& entry : fs::directory_iterator(folder, absent)) {
+  for (const auto& entry : fs::directory_iterator(sessions_folder(), absent)) {
     if (fs::file_time_type::clock::now() - entry.last_write_time(absent) > std::chrono::weeks(2))
       fs::remove(entry, absent);
   }
-  return folder / sys::short_hash(text_of(event, "session_id") + "\n" + subject);
+}
+
+/// A file for something that has to last from one event of a session to the next.
+Path memory_of(const Json& event, const std::string& subject) {
+  return sessions_folder() / sys::short_hash(text_of(event, "session_id") + "\n" + subject);
 }
 
 std::string recall(const Path& memory) { return sys::read_untrusted(memory).value_or(""); }
@@ -188,6 +192,7 @@ std::string answer_agent(const std::string& event_text, const HookOptions& optio
   const std::string kind = text_of(event, "hook_event_name");
   if (!has(Strings{"SessionStart", "Stop", "SubagentStop"}, kind)) return "{}\n";
   git::require_git();
+  forget_old_sessions();
   const sys::ScratchFolder scratch;
   const git::Repository here(worktree_of(event), scratch.path());
   if (here.root().empty()) throw UsageError("this repository has no working tree");

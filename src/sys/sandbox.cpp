@@ -75,17 +75,14 @@ Path Sandbox::share(const Path& source, const Path& target, Mount::Kind kind) {
   return target;
 }
 
-Exit Sandbox::run(Command command, const Watch& watch) const {
-  return checked(sys::run(confined(std::move(command)), watch));
-}
-
 Command Sandbox::confined(Command command) const {
   if (isolation == Isolation::off) return command;
   return isolation == Isolation::container ? in_container(*this, std::move(command))
                                            : in_bubblewrap(*this, std::move(command));
 }
 
-Exit Sandbox::checked(Exit exit) const {
+Exit Sandbox::run(Command command, const Watch& watch) const {
+  Exit exit = sys::run(confined(std::move(command)), watch);
   if (isolation == Isolation::off) return exit;
   const bool in_image = isolation == Isolation::container;
   const bool refused = in_image ? exit.code == 125 && exit.err.find("rror") != std::string::npos

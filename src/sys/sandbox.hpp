@@ -50,9 +50,8 @@ struct Sandbox {
   /// Runs a command inside. Its folder is a path inside, and its `env` is its whole environment.
   /// A sandbox that cannot be set up is an EnvironmentError, never the command's failure.
   [[nodiscard]] Exit run(Command command, const Watch& watch = {}) const;
-  /// The two halves of `run`, for a command that is started in another way.
+  /// What `run` starts, for a command that is started in another way.
   [[nodiscard]] Command confined(Command command) const;
-  [[nodiscard]] Exit checked(Exit exit) const;
 };
 
 /// Why bubblewrap cannot run here, or "" if it can.
