@@ -77,9 +77,9 @@ class Sandbox:
             path = os.path.dirname(path)
         return path
 
-    def is_intact(self) -> bool:
-        """A mount goes when the folder under it is removed from the tree."""
-        return read_mounts() == self._mounts
+    def is_intact(self, wanted: list[str]) -> bool:
+        """A mount goes when the folder under it is removed, perhaps before our first look."""
+        return read_mounts() == self._mounts and all(each in self._mounts for each in wanted)
 
     def remember(self) -> None:
         waiting = self._temporary[:]

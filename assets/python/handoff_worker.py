@@ -2,8 +2,8 @@
 
 It stops in `sitecustomize`, and each child returns from there, so the interpreter goes on to start
 pytest as it always does. src/runners/warm_worker.cpp is the other half. It asks whether the worker
-is fit for the tree, and one that is not ends. Then it sends the run's last arguments as a line of
-JSON, and gets the exit code. A worker whose sandbox the run has changed ends with that code.
+is fit for the tree, naming the mounts in it, and one that is not ends. Then it sends the run's last
+arguments, and gets the exit code. A worker whose sandbox the run has changed ends with that code.
 """
 
 from __future__ import annotations
@@ -45,8 +45,7 @@ def serve(bytecode_folder: str) -> None:
 
 def fork_for_each_run(worker: Worker) -> list[str]:
     while True:
-        next_request()
-        if not worker.suits_the_tree():
+        if not worker.suits_the_tree(json.loads(next_request())):
             os._exit(1)
         os.write(CHANNEL, b"yes\n")
         arguments: list[str] = json.loads(next_request())
@@ -115,9 +114,9 @@ class Worker:
                         named += [os.path.join(folder, line.strip()) for line in file]
         return [os.path.abspath(each) for each in named if self.sandbox.is_in_tree(each)]
 
-    def suits_the_tree(self) -> bool:
+    def suits_the_tree(self, mounts: list[str]) -> bool:
         """Whether a cold start on the tree as it is now would have loaded the same code."""
-        if not self.sandbox.is_intact() or any(
+        if not self.sandbox.is_intact(mounts) or any(
             os.path.exists(each) != was_there for each, was_there in self._optional.items()
         ):
             return False

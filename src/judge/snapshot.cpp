@@ -12,8 +12,7 @@ namespace {
 void empty_folder(const Path& folder) {
   fs::create_directories(folder);
   sys::restore_access(folder);
-  for (const auto& entry : std::vector(fs::directory_iterator(folder), {}))
-    sys::remove_tree(entry.path());
+  std::ranges::for_each(sys::entries_of(folder), sys::remove_tree);
 }
 
 void remove_with_empty_parents(const Path& folder, const std::string& path) {
@@ -22,6 +21,18 @@ void remove_with_empty_parents(const Path& folder, const std::string& path) {
   for (std::string parent = parent_of(path);
        parent != "." && fs::remove(folder / parent, not_empty);)
     parent = parent_of(parent);
+}
+
+/// Whether `path` is an empty mount point, or a folder with nothing but such in it.
+bool holds_only(const Strings& mount_points, const Path& root, const std::string& path) {
+  if (has(mount_points, path)) return sys::is_empty_folder(root / path);
+  const auto lies_below = [&](const std::string& each) { return is_within(each, path); };
+  const auto is_bare = [&](const Path& entry) {
+    return holds_only(mount_points, root, join_path(path, entry.filename().string()));
+  };
+  return std::ranges::any_of(mount_points, lies_below) &&
+         fs::is_directory(fs::symlink_status(root / path)) &&
+         std::ranges::all_of(sys::entries_of(root / path), is_bare);
 }
 
 }  // namespace
@@ -73,7 +84,7 @@ bool Snapshot::update(const git::Store& store, const std::vector<git::Entry>& wa
     return std::ranges::binary_search(outputs, pattern);
   };
   inventory_->scrub(files(), [&](const std::string& path) {
-    if (has(mount_points, path)) return sys::is_empty_folder(files() / path);
+    if (holds_only(mount_points, files(), path)) return true;
     return is_output("/" + path) || is_output("/" + path + "/") ||
            is_output(file_name_of(path) + "/");
   });

@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "core/paths.hpp"
 #include "sys/json.hpp"
 
 namespace handoff::runners {
@@ -9,6 +10,17 @@ namespace {
 
 /// A project that shadows one of pytest's modules does so in every tree.
 constexpr int most_refusals = 2;
+
+/// A mount goes with the folder under it, and the tree may have changed while a worker started.
+Strings mounts_in_trees(const Workbench& bench) {
+  Strings trees;
+  Strings places;
+  for (const auto& mount : bench.sandbox.mounts) {
+    if (any_covers(trees, mount.target.string())) places.push_back(mount.target);
+    if (mount.source == bench.tree.host) trees.push_back(mount.target);
+  }
+  return places;
+}
 
 }  // namespace
 
@@ -40,10 +52,9 @@ std::optional<sys::Exit> WarmWorker::run(const Workbench& bench, const Launch& l
   prepare(bench, launch);
   // Held here meanwhile, so that an exception ends it.
   std::optional<sys::Process> process = std::exchange(process_, std::nullopt);
-  const bool is_fit =
-      process &&
-      process->ask("fit?", {.timeout = bench.settings.timeout, .keep_bytes = 1}).reply == "yes" &&
-      process->is_running();
+  const sys::Watch brief{.timeout = bench.settings.timeout, .keep_bytes = 1};
+  const bool is_fit = process && process->ask(dump(mounts_in_trees(bench)), brief).reply == "yes" &&
+                      process->is_running();
   sys::remove_tree(bench.io.host / "sitecustomize.py");
   if (!is_fit) {
     refusals_ += process && !has_served_ ? 1 : 0;

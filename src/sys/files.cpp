@@ -82,6 +82,19 @@ bool is_inside(const Path& path, const Path& folder) {
   return !relative.empty() && *relative.begin() != "..";
 }
 
+bool is_vacant(const Path& path) {
+  return !path_exists(path) || (is_folder(path) && fs::is_empty(path));
+}
+
+std::vector<Path> entries_of(const Path& folder) {
+  std::vector<Path> found;
+  std::error_code failure;
+  for (fs::directory_iterator entry(folder, failure), end; !failure && entry != end;
+       entry.increment(failure))
+    found.push_back(entry->path());
+  return found;
+}
+
 Path unused_path(const std::string& stem) {
   Path path = stem;
   for (int number = 2; path_exists(path); ++number) path = stem + "-" + std::to_string(number);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sys/descriptor.hpp"
 
@@ -30,6 +31,10 @@ bool is_folder(const Path& path);
 /// A link to one is not.
 bool is_empty_folder(const Path& path);
 bool is_inside(const Path& path, const Path& folder);
+/// Absent, or an empty folder: nothing there can be lost.
+bool is_vacant(const Path& path);
+/// None if it cannot be read. It never throws, since other processes may be adding and removing.
+std::vector<Path> entries_of(const Path& folder);
 
 /// `stem`, or if that exists, the first of `stem`-2, `stem`-3... that does not.
 Path unused_path(const std::string& stem);

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from lab import config_for
+from lab import config_for, write_files
 
 PYTEST = 'runner = "pytest"'
 CONFIG = config_for({"it": "tests/test_it.py"}, PYTEST + '\nenv = { PYTHONPATH = "src" }')
@@ -136,3 +136,22 @@ def test_a_test_sees_what_it_would_see_cold(lab, command):
     repo = history(lab, test, files={"handoff.toml": config})
     warm, cold = (repo.check(*more).handoff["failing"] for more in ([], ["--no-cache"]))
     assert (warm, "PYTHONPATH" in warm[0]["message"]) == (cold, True)
+
+
+@pytest.mark.parametrize("litter", ["build/litter", pytest.param("other", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("kept", ["build/kept", pytest.param("build/a/b", marks=pytest.mark.slow)])
+def test_a_mount_that_is_lost_while_a_worker_starts_is_missed(lab, kept, litter):
+    """The snapshot is cleaned after bubblewrap has mounted, and before Python has looked."""
+    test = f"def test_it():\n    open('{kept}/file').close()\n    open('{litter}', 'w').close()\n"
+    config = config_for({"it": "tests/test_it.py"}, f'{PYTEST}\nkeep = "{kept}"')
+    files = {"handoff.toml": config, ".gitignore": ".venv\nbuild", f"{kept}/file": ""}
+    repo = history(lab, test, {}, files=files)
+    (lab.virtualenv(repo.path / ".venv") / "slow.pth").write_text("import time; time.sleep(0.8)")
+    assert repo.check("HEAD~1").code == 0
+    slow_git = (
+        f'#!/bin/sh\ncase "$*" in *ls-tree*) sleep 0.3;; esac\nexec {shutil.which("git")} "$@"'
+    )
+    write_files(lab.folder, {"bin/git": slow_git})
+    (lab.folder / "bin/git").chmod(0o755)
+    result = repo.check("HEAD", env={"PATH": f"{lab.folder / 'bin'}:{lab.env['PATH']}"})
+    assert result.code == 0, result
