@@ -5,7 +5,7 @@
 #include <ctime>
 #include <random>
 
-#include "sys/process.hpp"
+#include "agents/server_events.hpp"
 
 namespace handoff::agents {
 namespace {
@@ -53,24 +53,15 @@ Attempt attempt_call(
     const std::function<bool()>& should_stop) {
   Attempt attempt;
   AnswerReader reader(api);
-  sys::LineBuffer lines;
-  std::string event;
-  Strings data;
-  const auto on_line = [&](std::string_view line) {
-    if (line.ends_with('\r')) line.remove_suffix(1);
-    event.append(line).push_back('\n');
-    if (line.starts_with("data:")) data.push_back(trim(line.substr(5)));
-    if (!line.empty()) return;
-    const std::string payload = join(std::exchange(data, {}), "\n");
-    if (!payload.empty()) reader.read_event(payload);
-    attempt.streamed = attempt.streamed || (!payload.empty() && reader.error().empty());
-    if (attempt.streamed) on_event(event, payload);
-    event.clear();
-  };
+  ServerEvents events([&](const std::string& event, const std::string& data) {
+    if (!data.empty()) reader.read_event(data);
+    attempt.streamed = attempt.streamed || (!data.empty() && reader.error().empty());
+    if (attempt.streamed) on_event(event, data);
+  });
   const auto on_body = [&](const sys::HttpResponse& response, std::string_view bytes) {
     attempt.bytes += bytes.size();
     if (is_event_stream(response)) {
-      lines.feed(bytes, on_line);
+      events.read(bytes);
     } else if (attempt.body.size() < body_limit) {
       attempt.body += bytes;
     }
@@ -79,10 +70,7 @@ Attempt attempt_call(
 
   const sys::HttpResponse& response = attempt.response;
   if (is_event_stream(response)) {
-    if (response.failure.empty())
-      lines.feed("\n\n", [&](auto line) {
-        if (!line.empty() || !event.empty()) on_line(line);
-      });
+    if (response.failure.empty()) events.finish();
   } else if (response.status == 200 && response.failure.empty()) {
     reader.read_body(attempt.body);
   }

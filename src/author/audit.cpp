@@ -35,8 +35,8 @@ Strings warnings_on(const Handoff& handoff, const Graph& graph, const Codebase& 
        {std::pair{"upstream", &upstream}, {"downstream", &downstream}}) {
     if (const auto failing = solved.failing(*group); !failing.empty()) {
       warnings.push_back(std::string("The ") + name +
-                         " group does not pass with nothing stubbed: " + failing.front().id + " (" +
-                         std::string(to_string(failing.front().outcome)) + ").");
+                         " group does not pass with nothing stubbed: " +
+                         first_line(describe(failing.front(), 200)));
     }
   }
   return warnings;
@@ -114,7 +114,7 @@ std::size_t AuditResult::proven() const {
 
 AuditResult audit(const AuditRequest& request) {
   const Opened opened(request.config);
-  const Config& config = opened.config();
+  Config config = opened.config();
   if (config.graph.handoffs.empty() && !config.requests.empty()) {
     throw UsageError("a chain has no handoffs to audit",
                      "`handoff chain DIR --agent reference` checks each of its requests.");

@@ -29,7 +29,7 @@ std::string commit_assets(const git::Store& store, const std::string& folder,
 }  // namespace
 
 void Demo::write_task() const {
-  if (sys::path_exists(root) && !(sys::is_folder(root) && fs::is_empty(root))) {
+  if (!sys::is_vacant(root)) {
     throw UsageError(root.string() + " is not empty", "Name a new folder: handoff demo DIR");
   }
   git::require_git();

@@ -24,7 +24,7 @@ void use_virtualenv(const Path& folder, TestSettings& tests) {
 }  // namespace
 
 void require_new_folder(const Path& out) {
-  if (sys::path_exists(out) && !(sys::is_folder(out) && fs::is_empty(out)))
+  if (!sys::is_vacant(out))
     throw UsageError(out.string() + " is not empty", "Choose another --out.");
 }
 

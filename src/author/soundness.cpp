@@ -16,8 +16,7 @@ std::string shortfall(const judge::SuiteAnswer& answer, const Graph& graph, cons
     if (failing.empty()) failing = answer.checkers.failing(handoff.integrated);
   }
   if (failing.empty()) return score.holds() ? "" : "no test was collected";
-  return failing.front().id + " (" + std::string(to_string(failing.front().outcome)) +
-         "): " + head(first_line(failing.front().message), 300);
+  return first_line(describe(failing.front(), 300));
 }
 
 }  // namespace

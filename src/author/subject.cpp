@@ -8,7 +8,7 @@
 
 namespace handoff::author {
 
-Subject::Subject(const Opened& opened, const Config& config, const judge::Options& options) {
+Subject::Subject(const Opened& opened, Config& config, const judge::Options& options) {
   const std::string tree = config.task
                                ? open_task(config, options)
                                : judge::working_tree(opened.repository(), config.tests.keep);
@@ -19,7 +19,7 @@ Subject::Subject(const Opened& opened, const Config& config, const judge::Option
   codebase_ = std::make_unique<Codebase>(judge_->site().store, tree, settings().runner);
 }
 
-std::string Subject::open_task(const Config& config, const judge::Options& options) {
+std::string Subject::open_task(Config& config, const judge::Options& options) {
   const TaskSettings task = config.task.value_or(TaskSettings{});
   if (task.reference.empty()) {
     throw UsageError("the task has no reference, so there is no solved tree to stub",
@@ -27,6 +27,7 @@ std::string Subject::open_task(const Config& config, const judge::Options& optio
   }
   judge::verify_patches(task);
   const judge::TaskSource source = judge::fetch_task(task, scratch_.path() / "store");
+  judge::match_letter_case(config, source);
   base_tree_ = source.store.tree_of(source.base);
   judge::Site site =
       judge::task_site(source.store, config, base_tree_, {}, scratch_.path(), options);

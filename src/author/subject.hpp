@@ -6,17 +6,16 @@
 
 #include "author/codebase.hpp"
 #include "author/opened.hpp"
+#include "core/progress.hpp"
 #include "judge/site_judge.hpp"
 
 namespace handoff::author {
 
-using Progress = std::function<void(const std::string& label, std::size_t done, std::size_t total)>;
-
 /// A solved tree and a judge for it: a repository's working tree, or a task's reference.
 class Subject {
  public:
-  /// `opened` must outlive it. `config` is a task's if it has a [task].
-  Subject(const Opened& opened, const Config& config, const judge::Options& options);
+  /// `opened` must outlive it. If `config` has a [task], its paths get their real letter case.
+  Subject(const Opened& opened, Config& config, const judge::Options& options);
 
   [[nodiscard]] judge::SiteJudge& judge() const { return *judge_; }
   [[nodiscard]] const TestSettings& settings() const { return judge_->site().settings; }
@@ -27,7 +26,7 @@ class Subject {
 
  private:
   /// Returns the solved tree.
-  std::string open_task(const Config& config, const judge::Options& options);
+  std::string open_task(Config& config, const judge::Options& options);
 
   sys::ScratchFolder scratch_;
   std::unique_ptr<judge::SiteJudge> judge_;

@@ -8,9 +8,7 @@ namespace handoff::bench {
 namespace {
 
 std::string first_of(const std::vector<TestResult>& failing) {
-  if (failing.empty()) return "no test was collected";
-  const TestResult& test = failing.front();
-  return test.id + " (" + std::string(to_string(test.outcome)) + "): " + head(test.message, 600);
+  return failing.empty() ? "no test was collected" : describe(failing.front(), 600);
 }
 
 void judge_reference(judge::SiteJudge& judge, const std::string& tree, const Graph& graph,

@@ -25,15 +25,9 @@ std::string dependencies_of(const Graph& graph, const std::string& unit) {
   return bullets(distinct(lines));
 }
 
+/// As a list within a list.
 std::string failures(const std::vector<TestResult>& failing) {
-  std::string text;
-  for (const auto& test : std::span(failing).first(std::min(failing.size(), failures_shown))) {
-    text += fmt::format("\n  {} ({})\n    {}", test.id, to_string(test.outcome),
-                        replace_all(head(test.message, message_limit), "\n", "\n    "));
-  }
-  if (failing.size() > failures_shown)
-    text += fmt::format("\n  and {} more", failing.size() - failures_shown);
-  return text;
+  return replace_all("\n" + trim(list_of(failing, failures_shown, message_limit)), "\n", "\n  ");
 }
 
 std::string summary(const Integration& integration) {

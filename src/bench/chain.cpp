@@ -112,6 +112,8 @@ class Chain {
   void go_on(const History& earlier) {
     const sys::ScratchFolder scratch;
     const judge::TaskSource source = judge::fetch_task(task_, folder_.store(), chain_.requests);
+    judge::match_letter_case(run_.config, source);
+    chain_.requests = run_.config.requests;
     const RunStarted setup = describe(fingerprint(run_.config, source, prompts_));
     judge::SiteJudge judge(
         site_of_task(run_, source,

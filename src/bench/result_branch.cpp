@@ -14,24 +14,19 @@ std::string message_for(const std::string& request) {
              : head(subject, longest_subject - 3) + "\n\n" + request;
 }
 
-bool is_valid_name(const std::string& name) {
-  return !name.starts_with('-') && git::try_git({"check-ref-format", "refs/heads/" + name}).ok();
-}
-
 }  // namespace
 
 ResultBranch::ResultBranch(const git::Repository& repository, std::string name,
                            const std::string& stem, const std::string& base)
     : repository_(&repository), name_(std::move(name)) {
   const git::Store& store = repository.store();
-  const Strings branches =
-      split(store.output({"for-each-ref", "--format=%(refname:strip=2)", "refs/heads"}), '\n');
+  const Strings branches = store.branches();
   if (name_.empty()) {
     const std::string wanted = (has(branches, "handoff") ? "handoff-" : "handoff/");
     const std::string own = replace_all(stem, " ", "-");
-    name_ = unused_name(wanted + (is_valid_name(own) ? own : "chain"), branches);
+    name_ = unused_name(wanted + (git::can_name_a_branch(own) ? own : "chain"), branches);
   }
-  if (!is_valid_name(name_)) throw UsageError("'" + name_ + "' cannot name a branch");
+  if (!git::can_name_a_branch(name_)) throw UsageError("'" + name_ + "' cannot name a branch");
   exists_ = has(branches, name_);
   for (const auto& other : branches) {
     if ((other == name_ && base.empty()) || other.starts_with(name_ + "/") ||
@@ -54,7 +49,7 @@ void ResultBranch::require_not_checked_out() const {
 }
 
 bool ResultBranch::holds(const std::string& commit) const {
-  return repository_->store().try_run({"merge-base", "--is-ancestor", commit, tip_}).ok();
+  return repository_->store().is_ancestor(commit, tip_);
 }
 
 bool ResultBranch::has_tree_of(const std::string& commit) const {

@@ -86,6 +86,7 @@ class Run {
     });
     const sys::ScratchFolder scratch;
     const judge::TaskSource source = judge::fetch_task(task_, folder_.store());
+    judge::match_letter_case(request_.config, source);
     const RunStarted setup = describe(fingerprint(request_.config, source, prompts_));
     judge::SiteJudge judge(
         site_of_task(request_, source, worker_.uses_gateway() || manager_.uses_gateway(),

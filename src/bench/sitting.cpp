@@ -37,8 +37,7 @@ void require_same_chain(const ChainSetup& was, const ChainSetup& is) {
 FolderClaim::FolderClaim(record::RunFolder folder, bool resume)
     : folder_(std::move(folder)), existed_(sys::path_exists(folder_.root)) {
   const bool is_run = sys::is_file(folder_.journal()) || sys::is_folder(folder_.unfinished());
-  if (existed_ && !(is_run && resume) &&
-      !(sys::is_folder(folder_.root) && fs::is_empty(folder_.root))) {
+  if (!(is_run && resume) && !sys::is_vacant(folder_.root)) {
     throw UsageError(folder_.root.string() + (is_run ? " already holds a run" : " is not empty"),
                      is_run ? "Add --resume to go on with it, or choose another --out."
                             : "Choose another --out.");

@@ -22,18 +22,6 @@ double draw(int seed, const TurnId& turn) {
   return static_cast<double>(std::stoull(hash.substr(0, digits), nullptr, 16)) / 0x1p32;
 }
 
-std::string list_of(const std::vector<TestResult>& failing) {
-  std::string text;
-  for (const auto& test : std::span(failing).first(std::min(failing.size(), most_tests_named))) {
-    text += fmt::format("- {} ({})\n", test.id, to_string(test.outcome));
-    if (!test.message.empty())
-      text += "  " + replace_all(head(test.message, longest_message), "\n", "\n  ") + "\n";
-  }
-  if (failing.size() > most_tests_named)
-    text += fmt::format("- and {} more\n", failing.size() - most_tests_named);
-  return trim(text);
-}
-
 template <typename Events>
 auto recorded(const Events& events, const TurnId& turn) {
   const auto found =
@@ -116,7 +104,8 @@ std::string Stepper::rejection(const StepJudged& judged) const {
                        }),
                        Outcome::failed});
   }
-  return parts_.prompts->fill("rejected-by-tests", {{"tests", list_of(failing)}});
+  return parts_.prompts->fill(
+      "rejected-by-tests", {{"tests", trim(list_of(failing, most_tests_named, longest_message))}});
 }
 
 }  // namespace handoff::bench

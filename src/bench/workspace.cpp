@@ -4,6 +4,7 @@
 
 #include "core/paths.hpp"
 #include "git/capture.hpp"
+#include "git/skeleton.hpp"
 
 namespace handoff::bench {
 namespace {

@@ -22,6 +22,7 @@ namespace {
 
 constexpr std::string_view with_notice = "+notice";
 constexpr std::size_t key_digits = 8;
+constexpr std::size_t most_runs = 100'000;
 constexpr std::uintmax_t largest_script = 1U << 20U;
 
 std::string keyed(const std::string& name, const std::string& identity) {
@@ -156,6 +157,9 @@ void Matrix::add_cells(const std::shared_ptr<const Task>& task) {
       check(cell);
       for (; cell.repeat <= campaign_.repeats; ++cell.repeat) {
         cell.place = folder / cell.setting / std::to_string(cell.repeat);
+        if (cells_.size() == most_runs)
+          throw UsageError(fmt::format("the campaign has more than {} runs", most_runs),
+                           "Split it.");
         cells_.push_back(cell);
       }
     }

@@ -13,11 +13,6 @@ std::string without_key(const Path& folder) {
   return name.substr(0, name.rfind('@'));
 }
 
-std::vector<Path> entries_of(const Path& folder) {
-  std::error_code absent;
-  return {fs::directory_iterator(folder, absent), fs::directory_iterator()};
-}
-
 void require_idle(const Path& folder) {
   for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::end(entry); ++entry) {
     if (sys::is_file(record::RunFolder{entry->path()}.journal())) entry.disable_recursion_pending();
@@ -37,7 +32,7 @@ void move_runs(const Path& from, const Path& to) {
     fs::rename(from, is_run ? sys::unused_path(to) : to);
     return;
   }
-  for (const auto& entry : entries_of(from)) move_runs(entry, to / entry.filename());
+  for (const auto& entry : sys::entries_of(from)) move_runs(entry, to / entry.filename());
   fs::remove(from);
 }
 
@@ -55,7 +50,7 @@ Strings shelve_old_runs(const Matrix& matrix, bool dry_run) {
     tasks.insert(without_key(of_agent.parent_path()));
   }
   // A changed agent's runs of a task that has left the campaign must go too.
-  for (const auto& task : entries_of(matrix.runs())) {
+  for (const auto& task : sys::entries_of(matrix.runs())) {
     for (const auto& agent : tasks.contains(without_key(task)) ? std::set<Path>{} : agents)
       current.insert(task.filename() / agent);
   }
@@ -67,7 +62,7 @@ Strings shelve_old_runs(const Matrix& matrix, bool dry_run) {
         notes.push_back("The earlier runs in " + (shelf / place).string() + " would come back.");
       if (!dry_run) move_runs(shelf / place, folder);
     }
-    for (const auto& other : entries_of(folder.parent_path())) {
+    for (const auto& other : sys::entries_of(folder.parent_path())) {
       if (other == folder || without_key(other) != without_key(folder)) continue;
       if (dry_run) {
         notes.push_back(without_key(folder) + " has changed. Its runs in " + other.string() +

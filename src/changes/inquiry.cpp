@@ -141,17 +141,32 @@ std::vector<Group> Inquiry::examine(const Group& group) {
   return examined_[group] = {inside.begin(), inside.end()};
 }
 
+std::vector<Group> Inquiry::confirmed_causes(const Check& check, const TestResult& failure,
+                                             const Group& group, const Probe& probe) {
+  std::set<Group> found;
+  std::set<Group> tried;
+  find_smallest(check, group, probe, found, tried);
+  std::vector<Group> confirmed;
+  for (const auto& suspect : found) {
+    if (confirm(check, failure, suspect, probe)) confirmed.push_back(suspect);
+  }
+  return confirmed;
+}
+
+bool Inquiry::is_intermittent(const Check& check, const Group& group, const Selection& narrow,
+                              Tally& seen) {
+  const auto is_steady_on_base = [&] { return tally(check, {}, narrow, seen.runs).failed == 0; };
+  while (seen.failed > 0 && seen.failed < telling_failures && seen.runs < longest_watch &&
+         is_steady_on_base()) {
+    seen = tally(check, group, narrow, seen.runs + 1);
+  }
+  return seen.failed >= telling_failures && is_steady_on_base();
+}
+
 std::vector<Group> Inquiry::explain(const Check& check, const TestResult& failure,
                                     const Group& group, const Selection& narrow) {
   const auto search = [&](const Probe& probe) {
-    std::set<Group> found;
-    std::set<Group> tried;
-    find_smallest(check, group, probe, found, tried);
-    std::vector<Group> confirmed;
-    for (const auto& suspect : found) {
-      if (confirm(check, failure, suspect, probe)) confirmed.push_back(suspect);
-    }
-    return confirmed;
+    return confirmed_causes(check, failure, group, probe);
   };
   if (auto found = search({narrow}); !found.empty()) return found;
 
@@ -172,14 +187,8 @@ std::vector<Group> Inquiry::explain(const Check& check, const TestResult& failur
     }
   }
 
-  // Passing on a retry does not clear it: the group may make it fail now and then, and the base
-  // never.
-  const auto is_steady_on_base = [&] { return tally(check, {}, narrow, seen.runs).failed == 0; };
-  while (seen.failed > 0 && seen.failed < telling_failures && seen.runs < longest_watch &&
-         is_steady_on_base()) {
-    seen = tally(check, group, narrow, seen.runs + 1);
-  }
-  if (seen.failed >= telling_failures && is_steady_on_base()) {
+  // Passing on a retry does not clear it.
+  if (is_intermittent(check, group, narrow, seen)) {
     if (auto found = search({narrow, tries_when_intermittent}); !found.empty()) return found;
   }
   // Flaky means that it was seen to pass here. One that could not be found again is not cleared.

@@ -79,6 +79,11 @@ class Inquiry {
 
   std::vector<Group> explain(const Check& check, const TestResult& failure, const Group& group,
                              const Selection& narrow);
+  std::vector<Group> confirmed_causes(const Check& check, const TestResult& failure,
+                                      const Group& group, const Probe& probe);
+  /// Whether it fails now and then on the group, and never on the base. It adds its runs to `seen`.
+  bool is_intermittent(const Check& check, const Group& group, const Selection& narrow,
+                       Tally& seen);
   /// Keeps a group from landing, as inconclusive, where no cause inside it can be shown.
   std::vector<Group> hold_back(const Check& check, const TestResult& failure, const Group& group,
                                Tally seen);

@@ -67,7 +67,7 @@ Action declare(Flags& flags) {
 
 Command campaign_command() {
   return {"campaign", "Run a matrix of tasks, agents and protocols, here or on Slurm",
-          "handoff campaign campaign.toml --dry-run", declare};
+          "handoff campaign plan.toml --jobs 4", declare};
 }
 
 }  // namespace handoff::cli

@@ -20,9 +20,7 @@ gate::CheckResult check_with_progress(const Arguments& arguments, const Common& 
   request.min_adpr = arguments.min_adpr.value_or(request.min_adpr);
   request.suite = !arguments.no_suite;
   request.options = judge_options(common);
-  request.progress = [&](std::size_t done, std::size_t total) {
-    panel.show_bar("trees judged", done, total);
-  };
+  request.progress = std::bind_front(&render::Panel::show_bar, &panel);
   return gate::check(request);
 }
 
@@ -54,7 +52,7 @@ Action declare(Flags& flags) {
 Command check_command() {
   return {"check",
           "Say which handoffs hold, since when, and whose side is missing",
-          "handoff check main --merge agent/parser agent/printer",
+          "handoff check main --merge agent/a agent/b",
           declare,
           true,
           {"html", "junit", "markdown", "github"}};

@@ -17,9 +17,7 @@ struct Arguments {
 template <typename Work>
 auto with_progress(Work work) {
   render::Panel panel;
-  return work([&](const std::string& label, std::size_t done, std::size_t total) {
-    panel.show_bar(label, done, total);
-  });
+  return work(std::bind_front(&render::Panel::show_bar, &panel));
 }
 
 ExitCode mine(const Arguments& arguments, const Common& common) {
@@ -33,7 +31,7 @@ ExitCode mine(const Arguments& arguments, const Common& common) {
   for (const auto& [format, file] : common.also) formats.push_back(format);
   if (has(formats, "junit") || has(formats, "markdown") || has(formats, "github"))
     throw UsageError("--mine gives no verdicts for a CI system", "Ask for text, json or html.");
-  const gate::PairStudy study = with_progress([&](const gate::Progress& progress) {
+  const gate::PairStudy study = with_progress([&](const Progress& progress) {
     return gate::study_history(arguments.mine, common.config, judge_options(common), progress);
   });
   print(common, render::study_page(study), render::study_json(study));
@@ -54,7 +52,7 @@ Action declare(Flags& flags) {
   flags.text("--branch", request.new_branch, "NAME", "Write the landable merge to this new branch");
   return [arguments](const Common& common) {
     if (!arguments->mine.empty()) return mine(*arguments, common);
-    const gate::CollideResult result = with_progress([&](const gate::Progress& progress) {
+    const gate::CollideResult result = with_progress([&](const Progress& progress) {
       gate::CollideRequest asked = arguments->request;
       asked.config = common.config;
       asked.options = judge_options(common);

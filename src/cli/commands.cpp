@@ -31,7 +31,6 @@ void print(const Common& common, const render::Page& page, const std::string& js
     return format == "markdown" ? render::summary_markdown(*summary)
                                 : render::summary_annotations(*summary);
   };
-  print(text_in(common.format, render::wants_colour(STDOUT_FILENO)));
   for (const auto& [format, file] : common.also) {
     // All the commands of a step share its summary.
     const bool is_shared = file == sys::variable("GITHUB_STEP_SUMMARY");
@@ -39,6 +38,7 @@ void print(const Common& common, const render::Page& page, const std::string& js
     sys::write_file(fs::weakly_canonical(file),
                     earlier + (earlier.empty() ? "" : "\n") + text_in(format, false));
   }
+  print(text_in(common.format, render::wants_colour(STDOUT_FILENO)));
 }
 
 void print(const std::string& text) {

@@ -3,6 +3,8 @@
 #include <CLI/CLI.hpp>
 #include <unistd.h>
 
+#include "cli/commands.hpp"
+#include "cli/synopsis.hpp"
 #include "sys/error.hpp"
 #include "sys/files.hpp"
 
@@ -19,6 +21,46 @@ std::pair<std::string, std::string> format_and_file(const std::string& wish,
         "Give one of " + join(formats, ", ") + ", and a file: --also junit=report.xml");
   }
   return {format, wish.substr(equals + 1)};
+}
+
+Synopsis synopsis_of(const CLI::App& app) {
+  Synopsis synopsis{app.get_name(), app.get_description(),
+                    trim(replace_all(app.get_footer(), "Example:", ""))};
+  for (const CLI::Option* option : app.get_options()) {
+    Synopsis::Argument& argument = synopsis.arguments.emplace_back(
+        Synopsis::Argument{.form = option->get_expected_max() > 0 ? option->get_type_name() : "",
+                           .help = option->get_description(),
+                           .is_required = option->get_required(),
+                           .is_repeated = option->get_expected_max() > 1});
+    for (const auto& name : option->get_snames()) argument.names.push_back("-" + name);
+    for (const auto& name : option->get_lnames()) argument.names.push_back("--" + name);
+  }
+  for (const CLI::App* command : app.get_subcommands({}))
+    synopsis.commands.push_back(synopsis_of(*command));
+  return synopsis;
+}
+
+void declare_common(CLI::App& parser, const Command& command, Common& common) {
+  Flags flags(parser);
+  flags.text("-C", common.folder, "DIR", "Act as if started in this folder");
+  Strings formats{"text", "json"};
+  append(formats, command.more_formats);
+  flags.choice("--format", common.format, formats, "How to print the result");
+  if (has(formats, "junit")) {
+    const auto take = [formats, &common](const Strings& wishes) {
+      for (const auto& wish : wishes) common.also.push_back(format_and_file(wish, formats));
+    };
+    parser.add_option_function<Strings>("--also", take, "Write the result to a file too")
+        ->type_name("FORMAT=FILE")
+        ->allow_extra_args(false);
+  }
+  if (!command.runs_tests) return;
+  if (command.name != "demo")
+    flags.text("--config", common.config, "FILE", "Use this configuration");
+  flags.choice("--sandbox", common.sandbox, {"auto", "off"}, "Whether to confine tests and agents");
+  flags.count("--jobs,-j", common.jobs, 1, "How many trees to judge at once");
+  flags.toggle("--no-cache", common.no_cache,
+               "Start tests cold, and take nothing from earlier commands");
 }
 
 }  // namespace
@@ -86,6 +128,12 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
   Common common;
   std::string outer_folder;
   Flags(app).text("-C", outer_folder, "DIR", "Act as if started in this folder");
+  std::string shell;
+  Flags(app).choice("--completions", shell, {"bash", "zsh", "fish"},
+                    "Print the completions for this shell");
+  bool wants_man_page = false;
+  Flags(app).toggle("--man-page", wants_man_page, "Print the manual page, in roff");
+  app.footer("Example:\n  handoff check");
 
   std::map<const CLI::App*, Action> actions;
   Strings names;
@@ -94,25 +142,7 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
     parser->footer("Example:\n  " + command.example);
     Flags flags(*parser);
     actions[parser] = command.declare(flags);
-    flags.text("-C", common.folder, "DIR", "Act as if started in this folder");
-    Strings formats{"text", "json"};
-    append(formats, command.more_formats);
-    flags.choice("--format", common.format, formats, "How to print the result");
-    if (has(formats, "junit")) {
-      const auto take = [formats, &common](const Strings& wishes) {
-        for (const auto& wish : wishes) common.also.push_back(format_and_file(wish, formats));
-      };
-      parser->add_option_function<Strings>("--also", take, "Write the result to a file too")
-          ->type_name("FORMAT=FILE")
-          ->allow_extra_args(false);
-    }
-    if (!command.runs_tests) continue;
-    if (command.name != "demo")
-      flags.text("--config", common.config, "FILE", "Use this configuration");
-    flags.choice("--sandbox", common.sandbox, {"auto", "off"},
-                 "Whether to confine tests and agents");
-    flags.count("--jobs,-j", common.jobs, 1, "How many trees to judge at once");
-    flags.toggle("--no-cache", common.no_cache, "Reuse no answer, build or process");
+    declare_common(*parser, command, common);
   }
 
   if (argc > 1 && argv[1][0] != '-' && !has(names, argv[1])) {
@@ -127,6 +157,12 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
     throw UsageError(
         error.what(),
         "See `handoff " + (chosen.empty() ? "" : chosen.front()->get_name() + " ") + "--help`.");
+  }
+  if (wants_man_page || !shell.empty()) {
+    if (!app.get_subcommands().empty())
+      throw UsageError("--man-page and --completions take no command");
+    print(wants_man_page ? man_page(synopsis_of(app)) : completions(synopsis_of(app), shell));
+    return holds;
   }
   if (app.get_subcommands().empty()) throw UsageError("no command was given", app.help());
   for (const auto& folder : {outer_folder, common.folder}) {

@@ -15,7 +15,8 @@ struct Arguments {
 
 Action declare(Flags& flags) {
   const auto arguments = std::make_shared<Arguments>();
-  flags.required("benchmark", arguments->benchmark, "NAME", "asyncodebench");
+  flags.required("benchmark", arguments->benchmark, "asyncodebench",
+                 "The one benchmark that can be imported");
   flags.required("source", arguments->source, "DIR|URL",
                  "A checkout of the benchmark, or its git URL");
   flags.required("--out", arguments->out, "DIR", "Where to write a folder for each task");

@@ -1,7 +1,5 @@
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
 #include <csignal>
 #include <string_view>
 
@@ -13,10 +11,17 @@
 namespace handoff::cli {
 namespace {
 
+/// It must not need the parser, which may be what failed.
+bool is_hook_run(Strings words) {
+  while (words.size() > 2 && words.front() == "-C") words.erase(words.begin(), words.begin() + 2);
+  return !words.empty() && words.front() == "hook" && has(words, "run") && !has(words, "install");
+}
+
 int run(int argc, char** argv) {
   try {
     if (argc > 3 && std::string_view(argv[1]) == "relay")
       _exit(sys::run_relay(argv[2], {argv + 3, argv + argc}));
+    sys::fill_standard_descriptors();
     sys::catch_signals();
     return dispatch(
         {init_command(), check_command(), collide_command(), hook_command(), audit_command(),
@@ -40,9 +45,7 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
   int code = handoff::cli::run(argc, argv);
   // To an agent, exit 2 means that it must go on working. Our own errors must not say that.
-  const std::array<std::string_view, 2> hook{"hook", "run"};
-  if (code > handoff::cli::does_not_hold &&
-      std::search(argv, argv + argc, hook.begin(), hook.end()) != argv + argc)
+  if (code > handoff::cli::does_not_hold && handoff::cli::is_hook_run({argv + 1, argv + argc}))
     code = 0;
   // Now that all is cleaned up, end by the signal, so that a shell's loop ends too.
   if (const int signal = handoff::sys::caught_signal(); signal != 0) (void)std::raise(signal);

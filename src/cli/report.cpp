@@ -87,7 +87,7 @@ Action declare(Flags& flags) {
 Command report_command() {
   return {"report",
           "Compare models and protocols over many runs",
-          "handoff report campaign-runs --out report.html",
+          "handoff report plan-runs --out report.html",
           declare,
           false,
           {"markdown", "csv", "long-csv", "html"}};

@@ -24,7 +24,8 @@ RunResult run_with_live_view(bench::RunRequest request) {
 Action declare(Flags& flags) {
   const auto arguments = std::make_shared<Arguments>();
   flags.required("task", arguments->task, "DIR", "A folder that holds the task's handoff.toml");
-  flags.required("--protocol", arguments->protocol, "NAME", join(bench::protocol_names(), ", "));
+  flags.required("--protocol", arguments->protocol, join(bench::protocol_names(), "|"),
+                 "How the agents work together");
   flags.toggle("--notice", arguments->notice,
                "Under async-private, tell each consumer its producers' finished changes");
   arguments->shared.declare(flags, "manager");
@@ -45,7 +46,8 @@ Action declare(Flags& flags) {
 Command run_command() {
   return {"run",
           "Run agents on a task under a protocol, and score them",
-          "handoff run tasks/cachetools --protocol serial --agent builtin --model M --base-url URL",
+          "handoff run tasks/cachetools --protocol serial --agent builtin --model $MODEL "
+          "--base-url $URL",
           declare,
           true,
           {"html"}};

@@ -70,7 +70,7 @@ ExitCode stale_tasks(const Arguments& arguments, const Common& common) {
 
 Action declare(Flags& flags) {
   const auto arguments = std::make_shared<Arguments>();
-  flags.required("kind", arguments->kind, "KIND",
+  flags.required("kind", arguments->kind, "new|chain|stale",
                  "new: from this repository, by stubbing its units or from one commit\n"
                  "chain: a request for each commit that brings new tests\n"
                  "stale: ready-made ones, in which an interface changes under another agent");

@@ -7,6 +7,7 @@
 
 #include "config/config.hpp"
 #include "config/sections.hpp"
+#include "config/user_files.hpp"
 #include "sys/error.hpp"
 
 namespace handoff::config {
@@ -182,8 +183,7 @@ std::string endpoint_name(std::string base_url) {
 }
 
 Campaign load_campaign(const Path& file) {
-  if (!sys::is_file(file)) throw UsageError("there is no file " + file.string());
-  const std::string text = sys::read_file(file);
+  const std::string text = read_text(file);
   const toml::table document = parse_toml(text, file);
   const Table root(document, "the campaign's top level", file);
   require_format(root);

@@ -5,6 +5,7 @@
 
 #include "config/config.hpp"
 #include "config/sections.hpp"
+#include "config/user_files.hpp"
 #include "core/paths.hpp"
 #include "core/selector.hpp"
 #include "sys/error.hpp"
@@ -69,12 +70,15 @@ Unit read_unit(const std::string& name, const Table& table) {
 
 std::string read_unit_name(const Table& table, std::string_view key, const Graph& graph) {
   std::string name = table.required_text(key, "a unit's name");
-  if (!has(graph.unit_names(), name)) {
+  if (std::ranges::count(graph.units, name, &Unit::name) > 0) return name;
+  Strings alike = graph.unit_names();
+  std::erase_if(alike, [&](const auto& each) { return lower_case(each) != lower_case(name); });
+  if (alike.size() != 1) {
     table.fail(key, "unknown unit '" + name + "'",
                suggest(name, graph.unit_names()) + " To add it, write [units." + name +
                    "] and its paths.");
   }
-  return name;
+  return alike.front();
 }
 
 Handoff read_handoff(const Table& table, const Graph& graph) {
@@ -195,8 +199,7 @@ Path task_file(const Path& folder) {
 }
 
 Config load(const Path& file) {
-  if (!sys::is_file(file)) throw UsageError("there is no file " + file.string());
-  return parse(sys::read_file(file), file.string(), fs::absolute(file).parent_path());
+  return parse(read_text(file), file.string(), fs::absolute(file).parent_path());
 }
 
 }  // namespace handoff::config

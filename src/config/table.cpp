@@ -6,13 +6,12 @@
 #include <cmath>
 #include <set>
 
-#include "sys/encoding.hpp"
+#include "config/limits.hpp"
+#include "config/user_files.hpp"
 #include "sys/error.hpp"
 
 namespace handoff::config {
 namespace {
-
-constexpr std::size_t size_limit = std::size_t{8} << 20U;
 
 std::string canonical(std::string_view key) { return replace_all(lower_case(trim(key)), "-", "_"); }
 
@@ -27,19 +26,40 @@ std::string syntax_remedy(std::string_view description, std::string_view text) {
   return "Correct the TOML there. Text needs quotes, and a list needs commas.";
 }
 
+/// Prose has dots too, but never so many without a space between two words.
+void refuse_deep_keys(std::string_view text, const std::string& origin) {
+  int line = 1;
+  int parts = 1;
+  char last = '.';
+  bool after_space = false;
+  for (const char letter : text) {
+    if (letter == ' ' || letter == '\t') {
+      after_space = true;
+      continue;
+    }
+    const bool starts_a_word = std::exchange(after_space, false) && last != '.' && letter != '.';
+    if (starts_a_word || contains("\n=,", {&letter, 1})) parts = 1;
+    if (letter == '\n') ++line;
+    if (letter == '.' && last != '.' && ++parts > most_key_parts) {
+      throw UsageError(
+          fmt::format("{}:{}: a key has more than {} parts", origin, line, most_key_parts));
+    }
+    last = letter;
+  }
+}
+
 }  // namespace
 
 toml::table parse_toml(std::string_view bytes, const std::string& origin) {
-  if (bytes.size() > size_limit) throw UsageError(origin + ": the file is larger than 8 MiB");
-  const auto text = sys::decode_text(bytes);
-  if (!text) throw UsageError(origin + ": the file is not valid UTF-16", "Save it as UTF-8.");
+  const std::string text = as_saved(bytes, origin);
+  refuse_deep_keys(text, origin);
   try {
-    return toml::parse(*text, std::string_view(origin));
+    return toml::parse(text, std::string_view(origin));
   } catch (const toml::parse_error& error) {
     const bool bad_bytes = contains(error.description(), "utf-8");
     throw UsageError(
         fmt::format("{}:{}: {}", origin, error.source().begin.line, error.description()),
-        bad_bytes ? "Save the file as UTF-8." : syntax_remedy(error.description(), *text));
+        bad_bytes ? "Save the file as UTF-8." : syntax_remedy(error.description(), text));
   }
 }
 
@@ -70,6 +90,11 @@ void Table::wrong_type(std::string_view key, std::string_view type,
                        std::string_view example) const {
   fail(key, fmt::format("'{}' must be {}", key, type),
        fmt::format("For example: {} = {}", key, example));
+}
+
+void Table::require_few(std::size_t tables, const std::string& title) const {
+  if (tables > most_tables)
+    throw UsageError(fmt::format("{}: there are more than {} of {}", origin_, most_tables, title));
 }
 
 void Table::allow(const Strings& keys) const {
@@ -159,6 +184,7 @@ bool Table::holds_tables(std::string_view key) const {
 std::vector<Table> Table::tables(std::string_view key) const {
   const toml::node* node = find(key);
   if (node == nullptr) return {};
+  if (node->is_array()) require_few(node->as_array()->size(), fmt::format("[[{}]]", key));
   std::vector<Table> items;
   const auto take = [&](const toml::node& item) {
     if (!item.is_table()) {
@@ -176,6 +202,7 @@ std::vector<Table> Table::tables(std::string_view key) const {
 }
 
 std::vector<std::pair<std::string, Table>> Table::named_tables() const {
+  require_few(table_->size(), title_);
   const std::string parent = title_.substr(1, title_.size() - 2);
   std::vector<std::pair<std::string, Table>> items;
   for (const auto& [name, node] : *table_) {

@@ -54,6 +54,7 @@ class Table {
  private:
   [[nodiscard]] const toml::node* find(std::string_view key) const;
   [[nodiscard]] std::string as_text(const toml::node& node, std::string_view key) const;
+  void require_few(std::size_t tables, const std::string& title) const;
   [[noreturn]] void fail_at(const toml::node& node, const std::string& problem,
                             const std::string& remedy) const;
   [[noreturn]] void wrong_type(std::string_view key, std::string_view type,

@@ -1,5 +1,6 @@
 #include "config/user_files.hpp"
 
+#include "config/limits.hpp"
 #include "config/sections.hpp"
 #include "sys/assets.hpp"
 #include "sys/encoding.hpp"
@@ -8,6 +9,12 @@
 
 namespace handoff::config {
 namespace {
+
+void require_small(std::uintmax_t bytes, const std::string& origin) {
+  if (bytes > largest_file)
+    throw UsageError(origin + ": the file is larger than " + std::to_string(largest_file >> 20U) +
+                     " MiB");
+}
 
 AgentPreset parse_preset(std::string_view text, const Path& file) {
   const toml::table document = parse_toml(text, file);
@@ -50,7 +57,7 @@ std::optional<AgentPreset> find_preset(const std::string& name) {
   const Path file = lower_case(name).ends_with(".toml")
                         ? Path(name)
                         : user_folder() / "agents" / (name + ".toml");
-  if (sys::is_file(file)) return parse_preset(sys::read_file(file), file);
+  if (sys::is_file(file)) return parse_preset(read_text(file), file);
   const auto ours = sys::assets().find("agents/" + name + ".toml");
   if (ours == sys::assets().end()) return std::nullopt;
   return parse_preset(ours->second, ours->first);
@@ -59,17 +66,23 @@ std::optional<AgentPreset> find_preset(const std::string& name) {
 std::map<std::string, Price> user_prices() {
   const Path file = user_folder() / "prices.toml";
   if (!sys::is_file(file)) return {};
-  const toml::table document = parse_toml(sys::read_file(file), file);
+  const toml::table document = parse_toml(read_text(file), file);
   const Table root(document, "the file's top level", file);
   root.allow({"format", "prices"});
   return read_prices(root);
 }
 
-std::string read_text(const Path& file) {
-  auto text = sys::decode_text(sys::read_file(file));
-  if (!text)
-    throw UsageError(file.string() + ": the file is not valid UTF-16", "Save it as UTF-8.");
+std::string as_saved(std::string_view bytes, const std::string& origin) {
+  require_small(bytes.size(), origin);
+  auto text = sys::decode_text(bytes);
+  if (!text) throw UsageError(origin + ": the file is not valid UTF-16", "Save it as UTF-8.");
   return std::move(*text);
+}
+
+std::string read_text(const Path& file) {
+  if (!sys::is_file(file)) throw UsageError("there is no file " + file.string());
+  require_small(fs::file_size(file), file);
+  return as_saved(sys::read_file(file), file);
 }
 
 }  // namespace handoff::config

@@ -18,7 +18,8 @@ std::optional<AgentPreset> find_preset(const std::string& name);
 
 std::map<std::string, Price> user_prices();
 
-/// A text file as people save it.
+/// The text of a file as people save it, in UTF-8 with LF. Throws UsageError if it is too large.
+std::string as_saved(std::string_view bytes, const std::string& origin);
 std::string read_text(const Path& file);
 
 }  // namespace handoff::config

@@ -54,7 +54,7 @@ struct ChainResult {
   Spending repair_spending;
   Spending review_spending;
   Strings notes;
-  int test_runs = 0;
+  std::int64_t test_runs = 0;
 
   [[nodiscard]] bool final_pass() const;
   [[nodiscard]] bool strict_pass() const;

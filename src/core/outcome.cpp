@@ -35,6 +35,22 @@ TestResult as_result(const Fault& fault) {
   return {bare ? location_of(fault.location) : fault.location, fault.outcome, fault.message};
 }
 
+std::string describe(const TestResult& test, std::size_t limit) {
+  return test.id + " (" + std::string(to_string(test.outcome)) + ")" +
+         (test.message.empty() ? "" : ": " + head(test.message, limit));
+}
+
+std::string list_of(std::span<const TestResult> tests, std::size_t most, std::size_t limit) {
+  std::string text;
+  for (const auto& test : tests.first(std::min(tests.size(), most))) {
+    text += "- " + describe({test.id, test.outcome}, 0) + "\n";
+    if (!test.message.empty())
+      text += "  " + replace_all(head(test.message, limit), "\n", "\n  ") + "\n";
+  }
+  if (tests.size() > most) text += "- and " + std::to_string(tests.size() - most) + " more\n";
+  return text;
+}
+
 void TestReport::add(TestResult result) {
   result.message = tidy_message(result.message);
   const auto [stored, is_new] = tests_.try_emplace(result.id, result);

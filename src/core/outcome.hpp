@@ -65,4 +65,9 @@ class TestReport {
 /// A fault as a line in a list of failing tests.
 TestResult as_result(const Fault& fault);
 
+/// "a.py::test_b (failed): assert 1 == 2", with up to `limit` bytes of its message.
+std::string describe(const TestResult& test, std::size_t limit);
+/// The first `most` as a Markdown list, for an agent to read.
+std::string list_of(std::span<const TestResult> tests, std::size_t most, std::size_t limit);
+
 }  // namespace handoff

@@ -82,7 +82,7 @@ RunResult score_run(const History& history) {
   Strings notes = result.baseline.notes;
   append(notes, ending.notes);
   result.score.notes = distinct(notes);
-  result.score.test_runs = result.baseline.test_runs + ending.test_runs;
+  result.score.test_runs = std::int64_t{result.baseline.test_runs} + ending.test_runs;
   for (const auto& each : history.judgements) result.score.test_runs += each.test_runs;
   for (const auto& call : history.calls) {
     result.spending.add(call);

@@ -81,7 +81,7 @@ struct Score {
   Strings overridden;       ///< protected files whose trusted version took the place of the tree's
   Strings edited_checkers;  ///< checkers that changed inside files that a unit owns
   Strings notes;
-  int test_runs = 0;
+  std::int64_t test_runs = 0;
 
   [[nodiscard]] std::size_t resolved() const;
   [[nodiscard]] std::optional<double> adpr() const;

@@ -31,10 +31,6 @@ class RollCall {
     return main.branch;
   }
 
-  [[nodiscard]] bool contains_commit(const std::string& tip, const std::string& commit) const {
-    return store_.try_run({"merge-base", "--is-ancestor", commit, tip}).ok();
-  }
-
   Candidate last_commit(const std::string& revision, const std::string& why) {
     roll_.notes.push_back(revision + " is taken as it was last committed: " + why + ".");
     const std::string commit = store_.commit_of(revision);
@@ -85,7 +81,7 @@ class RollCall {
         continue;
       }
       Candidate candidate = pin(worktree);
-      const bool has_commits = !contains_commit(roll_.base, candidate.head);
+      const bool has_commits = !store_.is_ancestor(candidate.head, roll_.base);
       const bool is_main = worktree.is_main || worktree.branch == roll_.base_name;
       if (has_commits || (!is_main && !candidate.uncommitted.empty())) {
         if (std::ranges::count(roll_.candidates, candidate.name, &Candidate::name) > 0)
@@ -110,9 +106,9 @@ class RollCall {
   void note_work_beyond(const Candidate& branch) {
     for (const auto& worktree : worktrees_) {
       const bool went_on = worktree.branch.empty() && !worktree.head.empty() &&
-                           contains_commit(worktree.head, branch.commit) &&
+                           store_.is_ancestor(branch.commit, worktree.head) &&
                            (worktree.path.filename() == Path(branch.name).filename() ||
-                            !contains_commit(roll_.base, branch.commit));
+                            !store_.is_ancestor(branch.commit, roll_.base));
       if (worktree.has_files && (worktree.branch == branch.name || went_on) &&
           pin(worktree).commit != branch.commit) {
         roll_.notes.push_back(worktree.path.string() + " has work beyond " + branch.name + ", " +

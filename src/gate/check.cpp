@@ -42,7 +42,7 @@ Score judge_course(judge::SiteJudge& judge, const Graph& graph, std::vector<Chec
   const std::string last_tree = checkpoints.back().tree;
   std::atomic<std::size_t> done = 0;
   const auto report_progress = [&](std::size_t count) {
-    if (request.progress) request.progress(count, checkpoints.size());
+    request.progress("trees judged", count, checkpoints.size());
   };
 
   // The last tree goes first and alone: it shows whether the runner works at all.

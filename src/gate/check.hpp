@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/progress.hpp"
 #include "core/score.hpp"
 #include "judge/site.hpp"
 
@@ -19,7 +20,7 @@ struct CheckRequest {
   double min_adpr = 1;
   bool suite = true;
   judge::Options options;
-  std::function<void(std::size_t done, std::size_t total)> progress;
+  Progress progress;
 };
 
 struct Conflict {

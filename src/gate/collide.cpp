@@ -18,10 +18,8 @@ namespace {
 using changes::Group;
 
 void require_new_branch(const git::Store& store, const std::string& name) {
-  if (store.try_run({"check-ref-format", "--branch", name}).out != name + "\n")
-    throw UsageError("'" + name + "' cannot name a branch");
-  for (const auto& branch :
-       split(store.output({"for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"}), '\n')) {
+  if (!git::can_name_a_branch(name)) throw UsageError("'" + name + "' cannot name a branch");
+  for (const auto& branch : store.branches()) {
     if (is_within(branch, name) || is_within(name, branch))
       throw UsageError("the branch " + branch + " exists",
                        "Choose another name: collide never moves a branch.");

@@ -22,17 +22,7 @@ namespace {
 constexpr std::size_t room_for_failures = 5000;
 constexpr std::size_t room_for_notices = 4000;
 constexpr std::size_t failures_shown = 5;
-
-std::string list_of(const std::vector<TestResult>& failing) {
-  std::string text;
-  for (const auto& test : std::span(failing).first(std::min(failing.size(), failures_shown))) {
-    text += fmt::format("- {} ({})\n  {}\n", test.id, to_string(test.outcome),
-                        replace_all(head(test.message, 500), "\n", "\n  "));
-  }
-  if (failing.size() > failures_shown)
-    text += fmt::format("- and {} more\n", failing.size() - failures_shown);
-  return text;
-}
+constexpr std::size_t longest_message = 500;
 
 std::string describe(const Damage& damage) {
   std::string text;
@@ -43,9 +33,10 @@ std::string describe(const Damage& damage) {
                             ? "Its tests pass as you changed them, but not as they were. Others "
                               "rely on that behaviour:\n"
                             : "",
-                        list_of(failing));
+                        list_of(failing, failures_shown, longest_message));
   }
-  if (!damage.tests.empty()) text += "\nThese tests now fail:\n" + list_of(damage.tests);
+  if (!damage.tests.empty())
+    text += "\nThese tests now fail:\n" + list_of(damage.tests, failures_shown, longest_message);
   return head(text, room_for_failures);
 }
 

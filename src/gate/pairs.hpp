@@ -6,12 +6,11 @@
 
 #include "changes/mining.hpp"
 #include "core/metrics.hpp"
+#include "core/progress.hpp"
 #include "judge/site_judge.hpp"
 
 /// STALE's measurement, over pairs of changes.
 namespace handoff::gate {
-
-using Progress = std::function<void(const std::string& label, std::size_t done, std::size_t total)>;
 
 struct MeasuredPair {
   Strings names;

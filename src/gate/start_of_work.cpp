@@ -18,10 +18,6 @@ std::string current_branch(const git::Store& store) {
   return answer(store, {"symbolic-ref", "--quiet", "--short", "HEAD"});
 }
 
-bool is_ancestor(const git::Store& store, const std::string& older, const std::string& newer) {
-  return store.try_run({"merge-base", "--is-ancestor", older, newer}).ok();
-}
-
 /// Newest first: each commit that HEAD moved to, and why.
 Strings moves_of_head(const git::Store& store) {
   return split(answer(store, {"log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs",
@@ -38,7 +34,7 @@ std::string before_own_commits(const git::Store& store, std::string start,
     const std::string commit = move.substr(0, move.find(' '));
     const bool is_own =
         move.starts_with(commit + " commit:") || move.starts_with(commit + " commit (amend)");
-    if (is_own && is_ancestor(store, commit, start))
+    if (is_own && store.is_ancestor(commit, start))
       return store.find_commit(commit + "^").value_or(start);
   }
   return start;
@@ -87,7 +83,7 @@ std::string start_of_work(const git::Repository& repository, const std::string& 
     // A merge that is under way has brought its other side's files already.
     for (const char* ours : {"HEAD", "MERGE_HEAD"}) {
       const std::string fork = theirs.empty() ? "" : answer(store, {"merge-base", ours, theirs});
-      if (!fork.empty() && (start.empty() || is_ancestor(store, start, fork))) start = fork;
+      if (!fork.empty() && (start.empty() || store.is_ancestor(start, fork))) start = fork;
     }
   }
   if (start.empty()) start = head;

@@ -15,6 +15,7 @@ using changes::Group;
 
 constexpr std::size_t notice_limit = 5000;
 constexpr std::size_t failures_shown = 3;
+constexpr std::size_t longest_message = 600;
 
 std::vector<TestResult> failures_of(const changes::Cause& cause) {
   std::vector<TestResult> failing;
@@ -181,14 +182,7 @@ class Verdicts {
                     name(recipient)};
     const Group others = changes::without(group, recipient);
 
-    std::string failing;
-    for (const auto& test :
-         std::span(found.failing).first(std::min(found.failing.size(), failures_shown))) {
-      failing +=
-          fmt::format("- {}\n  {}\n", test.id, replace_all(head(test.message, 600), "\n", "\n  "));
-    }
-    if (found.failing.size() > failures_shown)
-      failing += fmt::format("- and {} more\n", found.failing.size() - failures_shown);
+    const std::string failing = list_of(found.failing, failures_shown, longest_message);
     found.notice = fmt::format(
         "Your work on {} merges cleanly with {}, but then these {}:\n\n{}", found.recipient,
         others.empty() ? roll_->base_name : join(fleet_->names(others), " and "),

@@ -7,6 +7,7 @@
 #include <deque>
 #include <mutex>
 
+#include "git/skeleton.hpp"
 #include "sys/error.hpp"
 #include "sys/scratch.hpp"
 
@@ -31,41 +32,10 @@ Strings fixed_settings() {
   return words;
 }
 
-/// These run no filter, driver or helper, whatever the settings say.
-bool starts_no_process(const Strings& args) {
-  static const Strings commands{"--version",    "commit-tree", "config",
-                                "for-each-ref", "ls-files",    "merge-base",
-                                "rev-list",     "rev-parse",   "worktree"};
-  return has(commands, args.front());
-}
-
-sys::Exit run_git(sys::Command command) {
-  command.argv.insert(command.argv.begin(), "git");
-  if (!sys::which("git", command.env)) {
-    throw EnvironmentError("git is not installed", "Install it: sudo apt-get install git");
-  }
-  sys::override_with(command.env,
-                     {{"LC_ALL", "C"}, {"GIT_OPTIONAL_LOCKS", "0"}, {"GIT_TERMINAL_PROMPT", "0"}});
-  return sys::run(command);
-}
-
 [[noreturn]] void throw_shallow(const std::string& problem) {
   throw EnvironmentError(
       problem + ", and this clone is shallow",
       "Fetch the history: git fetch --unshallow (in GitHub Actions, fetch-depth: 0)");
-}
-
-/// As `git init` would, but with no lock file that a kill could leave behind.
-void lay_out(const Path& folder, const std::string& object_format, bool bare) {
-  fs::create_directories(folder / "objects/info");
-  fs::create_directories(folder / "refs/heads");
-  sys::write_file(folder / "HEAD", "ref: refs/heads/main\n");
-  const bool is_default = object_format == "sha1";
-  sys::write_file(folder / "config",
-                  std::string("[core]\n\tbare = ") + (bare ? "true" : "false") +
-                      "\n\trepositoryformatversion = " +
-                      (is_default ? "0" : "1\n[extensions]\n\tobjectformat = " + object_format) +
-                      "\n[user]\n\tname = agent\n\temail = agent@localhost\n");
 }
 
 bool is_object_id(std::string_view name) {
@@ -115,12 +85,6 @@ std::string Store::lasting_output(const Strings& args, const Strings& objects) c
   return answer;
 }
 
-void lay_out_repository(const Path& git_folder, const std::string& head) {
-  constexpr std::size_t sha1_digits = 40;
-  lay_out(git_folder, head.size() == sha1_digits ? "sha1" : "sha256", false);
-  sys::write_file(git_folder / "refs/heads/main", head + "\n");
-}
-
 Strings paths_of(const std::vector<Entry>& entries) {
   Strings paths;
   paths.reserve(entries.size());
@@ -132,21 +96,6 @@ std::string null_terminated(const Strings& items) {
   std::string text;
   for (const auto& item : items) text.append(item).push_back('\0');
   return text;
-}
-
-sys::Exit try_git(const Strings& args, const Path& folder, const sys::Environment& env) {
-  return run_git(
-      {.argv = args, .folder = folder, .env = env, .is_childless = starts_no_process(args)});
-}
-
-std::string require_git() {
-  const Strings words = split(trim(try_git({"--version"}).out), ' ');
-  std::string version = words.size() > 2 ? words[2] : "0.0";
-  const Strings numbers = split(version + ".0", '.');
-  if (std::pair(std::stoi(numbers[0]), std::stoi(numbers[1])) < std::pair(2, 39)) {
-    throw EnvironmentError("git " + version + " is too old", "Install git 2.39 or later.");
-  }
-  return version;
 }
 
 Store Store::own(const Path& folder, const std::string& object_format) {
@@ -217,6 +166,14 @@ bool Store::is_shallow() const {
   return trim(lasting_output({"rev-parse", "--is-shallow-repository"}, {})) == "true";
 }
 
+bool Store::is_ancestor(const std::string& older, const std::string& newer) const {
+  return try_run({"merge-base", "--is-ancestor", older, newer}).ok();
+}
+
+Strings Store::branches() const {
+  return split(output({"for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"}), '\n');
+}
+
 void Store::require_common_history(const std::string& one, const std::string& other) const {
   if (is_shallow() && !line({"rev-list", "--max-parents=0", one + "..." + other}).empty()) {
     throw_shallow("the common ancestor is not within the fetched history");
@@ -250,6 +207,19 @@ Listing Store::listing(const std::string& tree) const {
   if (is_object_id(tree)) memory_->listings.emplace_front(tree, entries);
   if (memory_->listings.size() > most_kept) memory_->listings.pop_back();
   return entries;
+}
+
+Strings Store::names_in(const std::string& tree, const std::string& folder) const {
+  const Listing files = listing(tree);
+  const std::string prefix = folder == "." ? "" : folder + "/";
+  Strings names;
+  for (auto file = std::ranges::lower_bound(*files, prefix, {}, &Entry::path);
+       file != files->end() && file->path.starts_with(prefix); ++file) {
+    const std::string_view rest = std::string_view(file->path).substr(prefix.size());
+    const std::string_view name = rest.substr(0, rest.find('/'));
+    if (names.empty() || names.back() != name) names.emplace_back(name);
+  }
+  return names;
 }
 
 std::vector<Entry> Store::changes(const std::string& from, const std::string& to) const {
@@ -359,8 +329,16 @@ Merge Store::merge(const std::string& ours, const std::string& theirs) const {
 
 void Store::copy_objects(const Strings& commits, const Path& git_folder) const {
   fs::create_directories(git_folder / "objects/pack");
-  run({"pack-objects", "--quiet", "--revs", "--window=0", git_folder / "objects/pack/pack"},
-      {.input = join(commits, "\n") + "\n"});
+  // Git writes a pack among its own objects and then renames it, which fails between file systems.
+  // So for this command the objects are theirs, and ours are only borrowed.
+  Store theirs = *this;
+  const std::string ours = env_.contains("GIT_OBJECT_DIRECTORY") ? env_.at("GIT_OBJECT_DIRECTORY")
+                                                                 : env_.at("GIT_DIR") + "/objects";
+  theirs.env_["GIT_OBJECT_DIRECTORY"] = git_folder / "objects";
+  theirs.env_["GIT_ALTERNATE_OBJECT_DIRECTORIES"] =
+      "\"" + replace_all(replace_all(ours, "\\", "\\\\"), "\"", "\\\"") + "\"";
+  theirs.run({"pack-objects", "--quiet", "--revs", "--window=0", git_folder / "objects/pack/pack"},
+             {.input = join(commits, "\n") + "\n"});
 }
 
 void Store::check_out(const std::string& tree, const Path& folder, const Path& index) const {

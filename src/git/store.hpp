@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/text.hpp"
+#include "git/program.hpp"
 #include "sys/process.hpp"
 
 namespace handoff::git {
@@ -49,12 +50,6 @@ struct Context {
   bool as_user = false;  ///< a commit gets the identity that git has for them, and not ours
 };
 
-/// Runs git with no store, in `folder`. A missing git is an EnvironmentError.
-sys::Exit try_git(const Strings& args, const Path& folder = {},
-                  const sys::Environment& env = sys::inherited_environment());
-/// Throws unless the git on PATH is new enough. Returns its version.
-std::string require_git();
-
 /// A database of git objects, and what can be done with trees and commits without a checkout.
 /// It is safe to share between threads.
 class Store {
@@ -77,6 +72,8 @@ class Store {
   [[nodiscard]] std::string tree_of(const std::string& commit) const;
   [[nodiscard]] std::string object_format() const;
   [[nodiscard]] bool is_shallow() const;
+  [[nodiscard]] bool is_ancestor(const std::string& older, const std::string& newer) const;
+  [[nodiscard]] Strings branches() const;
   /// Throws if a shallow clone is cut off before the two meet. Git would go on, and be wrong.
   void require_common_history(const std::string& one, const std::string& other) const;
 
@@ -84,6 +81,8 @@ class Store {
   [[nodiscard]] std::vector<Entry> list(const std::string& tree) const;
   /// The same, without a copy.
   [[nodiscard]] Listing listing(const std::string& tree) const;
+  /// The files and folders directly in `folder`. The root is ".".
+  [[nodiscard]] Strings names_in(const std::string& tree, const std::string& folder) const;
   /// Each changed path as it is in `to`. A rename is a deletion and an addition.
   [[nodiscard]] std::vector<Entry> changes(const std::string& from, const std::string& to) const;
   [[nodiscard]] std::string patch(const std::string& from, const std::string& to) const;
@@ -140,9 +139,6 @@ class TemporaryIndex {
  private:
   Path path_;
 };
-
-/// Writes a git folder with no objects yet, whose branch `main` is at `head`.
-void lay_out_repository(const Path& git_folder, const std::string& head);
 
 /// Items for a git command's `-z --stdin`.
 std::string null_terminated(const Strings& items);

@@ -12,18 +12,8 @@
 namespace handoff::judge {
 namespace {
 
-/// Never throws: other processes may be adding and removing.
-std::vector<Path> entries_of(const Path& folder) {
-  std::vector<Path> found;
-  std::error_code failure;
-  for (fs::directory_iterator entry(folder, failure), end; !failure && entry != end;
-       entry.increment(failure))
-    found.push_back(entry->path());
-  return found;
-}
-
 std::vector<Path> folders_in(const Path& folder) {
-  std::vector<Path> found = entries_of(folder);
+  std::vector<Path> found = sys::entries_of(folder);
   std::erase_if(found, [](const Path& each) { return !sys::is_folder(each); });
   return found;
 }
@@ -33,7 +23,7 @@ std::uintmax_t size_on_disk(const Path& path) {
   struct stat status{};
   if (lstat(path.c_str(), &status) != 0) return 0;
   std::uintmax_t bytes = static_cast<std::uintmax_t>(status.st_blocks) * sector;
-  for (const auto& each : S_ISDIR(status.st_mode) ? entries_of(path) : std::vector<Path>{})
+  for (const auto& each : S_ISDIR(status.st_mode) ? sys::entries_of(path) : std::vector<Path>{})
     bytes += size_on_disk(each);
   return bytes;
 }
@@ -49,7 +39,7 @@ std::vector<Path> members_of(const std::string& part) {
   if (part != "answers" && part != "snapshots") return groups;
   std::vector<Path> members;
   for (const auto& group : groups) {
-    for (const auto& each : part == "answers" ? entries_of(group) : folders_in(group))
+    for (const auto& each : part == "answers" ? sys::entries_of(group) : folders_in(group))
       members.push_back(each);
   }
   return members;

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 
+#include "git/skeleton.hpp"
+
 namespace handoff::judge {
 namespace {
 

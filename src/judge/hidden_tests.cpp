@@ -11,11 +11,6 @@
 namespace handoff::judge {
 namespace {
 
-std::string describe(const TestResult& test) {
-  return test.id + " (" + std::string(to_string(test.outcome)) +
-         "): " + head(first_line(test.message), 300);
-}
-
 /// Rust's unit tests cannot be hidden without the code around them.
 bool lies_in_source(const std::string& selector, const std::string& runner) {
   return runner == "cargo" && location_of(selector).ends_with(".rs") &&
@@ -103,7 +98,8 @@ std::string HiddenTests::problem_with(std::size_t step, const std::string& befor
     const std::vector<TestResult> results = solved.select(selector);
     auto bad = std::ranges::find_if(results, &TestResult::breaks_suite);
     if (std::ranges::none_of(results, &TestResult::passed)) bad = results.begin();
-    if (bad != results.end()) return "its tests do not pass on its reference: " + describe(*bad);
+    if (bad != results.end())
+      return "its tests do not pass on its reference: " + first_line(describe(*bad, 300));
   }
   const TestReport unsolved = ask(with_tests(before, tests_tree), step);
   return not_passing(unsolved, passing_tests(solved, selectors)).empty()

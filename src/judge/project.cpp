@@ -1,9 +1,22 @@
 #include "judge/project.hpp"
 
 #include "config/config.hpp"
+#include "config/letter_case.hpp"
 #include "sys/error.hpp"
 
 namespace handoff::judge {
+
+namespace {
+
+std::optional<std::string> config_of(const git::Store& store, const std::string& tree) {
+  if (auto text = store.read(tree, std::string(config::file_name))) return text;
+  for (const auto& name : store.names_in(tree, ".")) {
+    if (lower_case(name) == config::file_name) return store.read(tree, name);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
 
 Project::Project(const Path& config_file, const std::string& trust)
     : repository_(".", scratch_.path()) {
@@ -23,7 +36,7 @@ Project::Project(const Path& config_file, const std::string& trust)
     }
   }
   const std::string name(config::file_name);
-  const auto trusted = trust.empty() ? std::nullopt : store.read(trusted_tree_, name);
+  const auto trusted = trust.empty() ? std::nullopt : config_of(store, trusted_tree_);
   if (!config_file.empty()) {
     config_ = config::load(config_file);
   } else if (trusted) {
@@ -31,6 +44,11 @@ Project::Project(const Path& config_file, const std::string& trust)
   } else if (const auto file = config::find_in(root)) {
     config_ = config::load(file->lexically_proximate(fs::current_path()));
   }
+  config::match_letter_case(config_, [&](const std::string& folder) {
+    Strings names = trust.empty() ? Strings{} : store.names_in(trusted_tree_, folder);
+    for (const auto& entry : sys::entries_of(root / folder)) names.push_back(entry.filename());
+    return distinct(names);
+  });
 }
 
 }  // namespace handoff::judge

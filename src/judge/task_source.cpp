@@ -1,5 +1,6 @@
 #include "judge/task_source.hpp"
 
+#include "config/letter_case.hpp"
 #include "core/paths.hpp"
 #include "git/clone_cache.hpp"
 #include "git/real_content.hpp"
@@ -88,6 +89,17 @@ TaskSource fetch_task(const TaskSettings& task, const Path& store_folder,
   for (const auto& patch : task.patches) base_tree = source.store.apply(base_tree, patch.path);
   source.base = source.store.commit(base_tree, {}, "Base");
   return source;
+}
+
+void match_letter_case(Config& config, const TaskSource& source) {
+  Strings trees{source.store.tree_of(source.base)};
+  if (!source.reference_tree.empty()) trees.push_back(source.reference_tree);
+  if (!source.request_trees.empty()) trees.push_back(source.request_trees.back());
+  config::match_letter_case(config, [&](const std::string& folder) {
+    Strings names;
+    for (const auto& tree : trees) append(names, source.store.names_in(tree, folder));
+    return distinct(names);
+  });
 }
 
 }  // namespace handoff::judge

@@ -94,6 +94,17 @@ Strings advice_on(const TestReport& report, const Site& site, const runners::Wor
   return notes;
 }
 
+/// A failure on a full disk says nothing of the code.
+void require_room(const TestReport& report, const Path& folder) {
+  // A test's own files are gone by now, and have left some room.
+  const std::uintmax_t needed =
+      a_failure_mentions(report, {"o space left on device"}) ? 64U << 20U : 64U << 10U;
+  if (report.has_failure() && fs::space(folder).available < needed) {
+    throw EnvironmentError("tests failed, but the disk of " + folder.string() + " is full",
+                           "Make room, as `handoff cache clear` does, or set HANDOFF_CACHE_DIR.");
+  }
+}
+
 Strings outside_the_trial(Strings paths, const runners::Workbench& bench) {
   std::erase_if(paths, [&](const std::string& path) {
     return sys::is_inside(path, bench.tree.inside) || sys::is_inside(path, bench.io.inside);
@@ -165,6 +176,7 @@ Trial hold_trial(const Site& site, Bay& bay, const Question& question, Start sta
     trial.report = runner.run(bench, question.selection);
   }
   saved.get();
+  require_room(trial.report, snapshot.files());
   if (!bench.killed) snapshot.mark_sound();
   trial.test_runs = bench.test_runs;
   if (bench.traces) trial.trace = runners::read_trace(bench);

@@ -1,6 +1,7 @@
 #include "record/codec.hpp"
 
 #include <array>
+#include <limits>
 
 #include "sys/error.hpp"
 #include "sys/json.hpp"
@@ -115,10 +116,22 @@ Json write(const T& value) {
   }
 }
 
+/// A cast would turn damage into some other number, and sums must not overflow either.
+template <typename T>
+T whole_number(const Json& json) {
+  constexpr double largest = std::min(1e15, static_cast<double>(std::numeric_limits<T>::max()));
+  const double number = json.get<double>();
+  if (number < (std::is_signed_v<T> ? -largest : 0) || number > largest)
+    throw std::out_of_range("a number is out of range");
+  return static_cast<T>(number);
+}
+
 template <typename T>
 void read(const Json& json, T& value) {
   if (json.is_null()) return;
-  if constexpr (Scalar<T>) {
+  if constexpr (std::is_integral_v<T> && !std::same_as<T, bool>) {
+    value = whole_number<T>(json);
+  } else if constexpr (Scalar<T>) {
     value = json.get<T>();
   } else if constexpr (std::same_as<T, Outcome>) {
     value = parse_outcome(json.get<std::string>()).value_or(Outcome::failed);
@@ -165,7 +178,7 @@ std::optional<Event> decode(std::string_view line) {
     throw UsageError("the line is not of format 1", "Upgrade handoff.");
   try {
     return read_event(json, text_of(json, "event"));
-  } catch (const Json::exception& error) {
+  } catch (const std::exception& error) {
     throw UsageError(std::string("the line is damaged: ") + error.what());
   }
 }
@@ -177,7 +190,7 @@ std::optional<StoredAnswer> decode_answer(std::string_view text) {
   StoredAnswer answer;
   try {
     read(json, answer);
-  } catch (const Json::exception&) {
+  } catch (const std::exception&) {
     return std::nullopt;
   }
   return json.is_null() ? std::nullopt : std::optional(std::move(answer));

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 
 #include "record/codec.hpp"
@@ -11,20 +12,34 @@
 
 namespace handoff::record {
 
-History read_history(const Path& file) {
+namespace {
+
+bool fits_its_plan(const History& history) {
+  return !history.plan || std::ranges::all_of(history.steps, [&](const StepJudged& judged) {
+    return judged.step < history.plan->steps.size();
+  });
+}
+
+}  // namespace
+
+History parse_history(std::string_view text, const std::string& origin) {
   History history;
   int number = 0;
-  sys::LineBuffer().feed(sys::read_file(file), [&](std::string_view line) {
+  sys::LineBuffer().feed(text, [&](std::string_view line) {
     ++number;
     try {
-      if (auto event = decode(line)) history.add(std::move(*event));
+      auto event = decode(line);
+      if (!event) return;
+      history.add(std::move(*event));
+      if (!fits_its_plan(history)) throw UsageError("the line is at odds with the chain's plan");
     } catch (const UsageError& error) {
-      throw UsageError(file.string() + ":" + std::to_string(number) + ": " + error.what(),
-                       error.remedy());
+      throw UsageError(origin + ":" + std::to_string(number) + ": " + error.what(), error.remedy());
     }
   });
   return history;
 }
+
+History read_history(const Path& file) { return parse_history(sys::read_file(file), file); }
 
 Journal::Journal(Path file, Listener listener)
     : path_(std::move(file)), listener_(std::move(listener)) {

@@ -10,6 +10,8 @@ namespace handoff::record {
 
 /// Reads a journal. A last line that a kill cut short is not part of it.
 History read_history(const Path& file);
+/// `origin` names the text in errors.
+History parse_history(std::string_view text, const std::string& origin);
 
 /// A run's append-only record, in JSON Lines. It is safe to share between threads.
 class Journal {

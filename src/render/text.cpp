@@ -58,7 +58,8 @@ Page check_page(const gate::CheckResult& result) {
   if (result.cached && !result.holds())
     page.line({{"To run the tests again though nothing has changed: --no-cache", Tone::faint}});
   if (score.handoffs.empty())
-    page.line({{"No handoffs are declared in handoff.toml, so the suite decides.", Tone::faint}});
+    page.line({{"No handoffs are declared, so the suite decides. `handoff init` finds them.",
+                Tone::faint}});
   page.line(
       {result.holds() ? Span{"It holds.", Tone::good} : Span{"It does not hold.", Tone::bad}});
   return page;

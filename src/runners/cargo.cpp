@@ -3,6 +3,7 @@
 
 #include "core/paths.hpp"
 #include "runners/cargo_command.hpp"
+#include "runners/cargo_targets.hpp"
 #include "runners/runner.hpp"
 #include "runners/watchdog.hpp"
 #include "sys/json.hpp"
@@ -11,19 +12,6 @@ namespace handoff::runners {
 namespace {
 
 constexpr auto install_hint = "install Rust from https://rustup.rs";
-
-/// One test binary, or a library's documentation tests.
-struct Target {
-  Strings args;        ///< those with which cargo picks it
-  std::string source;  ///< its root file
-  bool is_doc = false;
-  bool has_modules_beside = false;  ///< src/lib.rs and src/main.rs, unlike tests/x.rs
-  bool has_tests = true;            ///< an example is only built
-
-  [[nodiscard]] std::string scope() const {
-    return has_modules_beside ? parent_of(source) : source;
-  }
-};
 
 Launch cargo_launch(const Workbench& bench, std::string script, Strings args) {
   Launch launch{.script = std::move(script),
@@ -35,7 +23,7 @@ Launch cargo_launch(const Workbench& bench, std::string script, Strings args) {
   return launch;
 }
 
-std::vector<Target> find_targets(Workbench& bench) {
+std::vector<CargoTarget> find_targets(Workbench& bench) {
   Launch launch = cargo_launch(bench, "cargo metadata --no-deps --format-version=1", {});
   launch.runs_tests = false;
   const sys::Exit exit = bench.run(launch);
@@ -43,61 +31,13 @@ std::vector<Target> find_targets(Workbench& bench) {
   if (!exit.ok() || metadata.is_null())
     bench.unavailable(exit, std::string("Correct Cargo.toml, or ") + install_hint + ".");
 
-  const CargoCommand command(bench.settings.command);
-  std::vector<Target> targets;
-  for (const auto& package : member(metadata, "packages")) {
-    if (!command.takes_package(text_of(package, "name"))) continue;
-    const std::string in_package =
-        "--package=" + text_of(package, "name") + "@" + text_of(package, "version");
-    for (const auto& target : member(package, "targets")) {
-      const std::string kind = target.at("kind").at(0);
-      const std::string name = text_of(target, "name");
-      const std::string source = bench.relative(text_of(target, "src_path"));
-      const bool is_named = has(Strings{"bin", "test", "example", "bench"}, kind);
-      const bool has_tests = member(target, "test") == true;
-      if ((has_tests || kind == "example") && command.takes_target(is_named ? kind : "lib", name)) {
-        targets.push_back({{in_package, is_named ? "--" + kind + "=" + name : "--lib"},
-                           source,
-                           false,
-                           !is_named || file_name_of(source) == "main.rs",
-                           has_tests});
-      }
-      if (member(target, "doctest") == true && command.takes_target("doc", name))
-        targets.push_back({{in_package, "--doc"}, source, true, true});
-    }
-  }
-  return targets;
-}
-
-/// `parser::tests::empty` in src/lib.rs is `src/parser.rs::tests::empty`, and the documentation
-/// test `src/a.rs - f (line 3)` is `src/a.rs::doc::f[line 3]`.
-std::string id_of(const Workbench& bench, const Target& target, std::string name) {
-  if (target.is_doc) {
-    const std::size_t dash = name.find(" - ");
-    const std::size_t line = name.rfind("(line ");
-    if (dash == std::string::npos || line == std::string::npos || line < dash)
-      return target.source + "::doc::" + name;
-    const std::string item = trim(name.substr(dash + 2, line - dash - 2));
-    return bench.relative(name.substr(0, dash)) + "::doc" + (item.empty() ? "" : "::" + item) +
-           "[" + name.substr(line + 1, name.find(')', line) - line - 1) + "]";
-  }
-  std::string file = target.source;
-  std::string folder = parent_of(file);
-  for (auto colons = name.find("::"); target.has_modules_beside && colons != std::string::npos;
-       colons = name.find("::")) {
-    folder = join_path(folder, name.substr(0, colons));
-    const std::string module = bench.has_path(folder + ".rs") ? folder + ".rs" : folder + "/mod.rs";
-    if (!bench.has_path(module)) break;
-    file = module;
-    name.erase(0, colons + 2);
-  }
-  return file + "::" + name;
+  return targets_in(metadata, bench);
 }
 
 /// Builds one target, and runs its selected tests.
 class TargetRun {
  public:
-  TargetRun(Workbench& bench, Target target, TestReport& report)
+  TargetRun(Workbench& bench, CargoTarget target, TestReport& report)
       : bench_(&bench), target_(std::move(target)), report_(&report) {}
 
   void run(const Selection& selection) {
@@ -221,13 +161,13 @@ class TargetRun {
   }
 
   Workbench* bench_;
-  Target target_;
+  CargoTarget target_;
   TestReport* report_;
   std::map<std::string, std::string> pending_;  ///< libtest's name, by our id
   Strings hung_;
 };
 
-bool is_wanted(const Target& target, const Selection& selection) {
+bool is_wanted(const CargoTarget& target, const Selection& selection) {
   return selection.everything() ||
          std::ranges::any_of(selection.selectors, [&](const std::string& selector) {
            const std::string name = name_of(selector);

@@ -5,19 +5,7 @@
 #include "runners/runner.hpp"
 
 /// For frameworks that take a plugin of ours. The plugin reads a plan from the file that
-/// $HANDOFF_PLAN names, and appends one JSON event a line to the plan's `events` file:
-///
-///     alive                               the plugin is loaded, and the clock runs
-///     ready                               the framework has started
-///     open, close {location}              a file's own code is running
-///     planned {ids}                       tests that will run
-///     start {id}                          a test began
-///     pause {id}                          it failed, but will be tried again
-///     result {id, outcome, message}       a test ended
-///     fault {location, outcome, message}  a file or folder cannot load
-///     foreign {message, remedy}           project code came from outside the tree
-///     loaded {paths}                      files and folders from which code comes
-///     end                                 nothing is left to run
+/// $HANDOFF_PLAN names, and appends its events (plugin_listener.hpp) to the plan's `events` file.
 namespace handoff::runners {
 
 /// `launch` as `run_with_plugin` starts it.

@@ -12,6 +12,7 @@ namespace {
 
 /// When a selector runs alone, this is added to the test's limit for the command's own start.
 constexpr Seconds start_up_time{20};
+constexpr std::uintmax_t largest_report = std::uintmax_t{256} << 20U;
 
 /// The XML files that could be reports, and when each was written.
 std::map<Path, fs::file_time_type> xml_files(const Workbench& bench) {
@@ -64,7 +65,9 @@ TestReport run_once(Workbench& bench, const JUnitCommand& command, const Launch&
   Strings flaws;
   for (const auto& [path, written] : xml_files(bench)) {
     if (before.contains(path) && before.at(path) == written) continue;  // an old report
-    const JUnitReport parsed = parse_junit(sys::read_untrusted(path).value_or(""));
+    const JUnitReport parsed = fs::file_size(path) > largest_report
+                                   ? JUnitReport{.problem = "it is larger than 256 MiB"}
+                                   : parse_junit(sys::read_untrusted(path).value_or(""));
     if (parsed.is_junit) problem.clear();
     if (!parsed.problem.empty())
       flaws.push_back("The report " + path.filename().string() +

@@ -41,6 +41,12 @@ Pipe::Pipe() {
   writer = Descriptor(ends[1]);
 }
 
+void fill_standard_descriptors() {
+  for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(number, F_GETFD) < 0) open("/dev/null", O_RDWR);
+  }
+}
+
 void throw_errno(const std::string& action) {
   throw EnvironmentError(action + ": " + std::generic_category().message(errno));
 }

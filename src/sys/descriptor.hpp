@@ -39,6 +39,10 @@ struct Pipe {
   Descriptor writer;
 };
 
+/// Opens /dev/null as any of 0, 1 and 2 that is closed. A file of ours would otherwise get that
+/// number, and with it our messages.
+void fill_standard_descriptors();
+
 /// Throws an EnvironmentError that ends in the description of errno.
 [[noreturn]] void throw_errno(const std::string& action);
 

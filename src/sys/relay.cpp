@@ -12,7 +12,6 @@
 #include <csignal>
 #include <thread>
 
-#include "sys/strict_sandbox.hpp"
 #include "sys/warden.hpp"
 
 namespace handoff::sys {
@@ -71,14 +70,11 @@ std::vector<std::string> share_relay(Sandbox& sandbox, const Path& socket) {
     return sandbox.share(fs::canonical(file), inside / name, Mount::Kind::read_only).string();
   };
   std::vector<std::string> words;
-  // An image has libraries of its own, or none, so this program brings those that it is using.
+  // The sandbox may show other libraries, or none, so this program brings those that it is using.
   for (const auto& library :
-       sandbox.isolation == Isolation::container ? loaded_libraries() : std::vector<Path>{}) {
+       sandbox.isolation == Isolation::off ? std::vector<Path>{} : loaded_libraries()) {
     const std::string shared = share(library, library.filename());
     if (library.filename().string().starts_with("ld-")) words = {shared, "--library-path", inside};
-  }
-  for (const auto& library : loaded_libraries()) {
-    if (sandbox.isolation == Isolation::bubblewrap) reveal(sandbox, library);
   }
   words.insert(words.end(), {share("/proc/self/exe", "handoff"), "relay",
                              Path(share(socket.parent_path(), "socket")) / socket.filename()});

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "sys/files.hpp"
+
+/// New git folders, as `git init` would write them but with no lock that a kill could leave behind.
+namespace handoff::git {
+
+void lay_out(const Path& folder, const std::string& object_format, bool bare);
+/// One that is not bare, has no objects yet, and whose branch `main` is at `head`.
+void lay_out_repository(const Path& git_folder, const std::string& head);
+
+}  // namespace handoff::git

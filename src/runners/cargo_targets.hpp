@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/paths.hpp"
+#include "runners/workbench.hpp"
+#include "sys/json_fwd.hpp"
+
+namespace handoff::runners {
+
+/// One test binary, or a library's documentation tests.
+struct CargoTarget {
+  Strings args;        ///< those with which cargo picks it
+  std::string source;  ///< its root file
+  bool is_doc = false;
+  bool has_modules_beside = false;  ///< src/lib.rs and src/main.rs, unlike tests/x.rs
+  bool has_tests = true;            ///< an example is only built
+
+  [[nodiscard]] std::string scope() const {
+    return has_modules_beside ? parent_of(source) : source;
+  }
+};
+
+/// Those of `cargo metadata` that the bench's command takes.
+std::vector<CargoTarget> targets_in(const Json& metadata, const Workbench& bench);
+
+/// `parser::tests::empty` in src/lib.rs is `src/parser.rs::tests::empty`, and the documentation
+/// test `src/a.rs - f (line 3)` is `src/a.rs::doc::f[line 3]`.
+std::string id_of(const Workbench& bench, const CargoTarget& target, std::string name);
+
+}  // namespace handoff::runners
