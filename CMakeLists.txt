@@ -3,6 +3,7 @@ project(handoff VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HANDOFF_TESTS "Build the unit tests" OFF)
 option(HANDOFF_BATCHES "Compile several files at once: quicker from nothing, slower after an edit" ON)
+set(HANDOFF_SANITIZER "" CACHE STRING "address (with undefined behaviour, and the fuzzer) or thread")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -20,14 +21,22 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
 include(cmake/tree_sitter.cmake)
+include(cmake/sanitizers.cmake)
 
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion)
+# Only under the compilers that we test: another one's new warning must not stop an install.
+if("${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" MATCHES "^(GNU 12|Clang 19)\\.")
+  add_compile_options(-Werror)
+endif()
 # Designated initializers leave fields at their defaults on purpose.
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror
-                    -Wno-missing-field-initializers)
+add_compile_options(-Wno-missing-field-initializers)
 # GCC 12 reports overlaps and uninitialized reads inside std::string and std::optional that are not
 # there (GCC bugs 105329 and 80635).
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
                     $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+# GCC's own library uses what clang calls deprecated, and assets are longer than a string must be.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>
+                    $<$<CXX_COMPILER_ID:Clang>:-Wno-overlength-strings>)
 
 file(GLOB_RECURSE assets CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/assets assets/*)
 list(FILTER assets EXCLUDE REGEX "__pycache__")
@@ -57,13 +66,21 @@ endif()
 
 add_executable(handoff src/cli/main.cpp)
 target_link_libraries(handoff PRIVATE handoff_lib)
-install(TARGETS handoff)
+include(cmake/install.cmake)
 
 if(HANDOFF_TESTS)
   find_package(GTest REQUIRED)
+  add_library(fuzz_targets OBJECT tests/fuzz/targets.cpp)
+  target_link_libraries(fuzz_targets PUBLIC handoff_lib)
+  if(HANDOFF_SANITIZER STREQUAL address)
+    add_executable(fuzzer tests/fuzz/libfuzzer_entry.cpp)
+    target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+    target_link_libraries(fuzzer PRIVATE fuzz_targets)
+  endif()
+
   file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/*.cpp)
   add_executable(unit_tests ${unit_tests})
   target_compile_options(unit_tests PRIVATE -O0)
   target_compile_definitions(unit_tests PRIVATE HANDOFF_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_link_libraries(unit_tests PRIVATE handoff_lib GTest::gtest_main GTest::gmock)
+  target_link_libraries(unit_tests PRIVATE fuzz_targets GTest::gtest_main GTest::gmock)
 endif()

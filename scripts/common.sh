@@ -2,6 +2,14 @@
 # What the scripts share. Each step installs only what is missing, and talks on standard error.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build_folder=$root/build
+cmake_options=()
+
+# show_usage EXIT_CODE: prints the comment at the top of the script.
+show_usage() {
+  sed -n '2,/^[^#]/s/^# \?//p' "$0"
+  exit "$1"
+}
 
 as_root() {
   if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
@@ -34,21 +42,28 @@ configure() {
     libcpp-httplib-dev libcurl4-openssl-dev libfmt-dev libpugixml-dev libssl-dev \
     libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev libbrotli-dev
   need_program npm npm # it fetches tree-sitter and Vega-Lite
-  [ -f "$root/build/build.ninja" ] ||
-    cmake -S "$root" -B "$root/build" -G Ninja -DCMAKE_BUILD_TYPE=Release \
-      -DCMAKE_{C,CXX}_FLAGS_RELEASE=-O1 --log-level=WARNING >&2
+  [ -f "$build_folder/build.ninja" ] ||
+    cmake -S "$root" -B "$build_folder" -G Ninja -DCMAKE_BUILD_TYPE=Release \
+      -DCMAKE_{C,CXX}_FLAGS_RELEASE=-O1 "${cmake_options[@]}" --log-level=WARNING >&2
 }
 
 # build TARGET...
 build() {
   configure
-  cmake --build "$root/build" --parallel "$(nproc)" --target "$@" >&2
+  cmake --build "$build_folder" --parallel "$(nproc)" --target "$@" >&2
 }
 
 configure_with_tests() {
   need_packages libgtest-dev libgmock-dev
   configure
-  cmake -S "$root" -B "$root/build" -DHANDOFF_TESTS=ON --log-level=WARNING >&2
+  cmake -S "$root" -B "$build_folder" -DHANDOFF_TESTS=ON --log-level=WARNING >&2
+}
+
+# use_sanitizer address|thread: what is built from here on has it, in a folder of its own.
+use_sanitizer() {
+  need_packages clang-19 libclang-rt-19-dev llvm-19
+  build_folder=$root/build-$1
+  cmake_options=(-DHANDOFF_SANITIZER="$1" -DCMAKE_CXX_COMPILER=clang++-19)
 }
 
 # Puts the Python tools of tests/tools/requirements.txt first on PATH.

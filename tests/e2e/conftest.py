@@ -5,7 +5,8 @@ from lab import Lab
 
 @pytest.fixture
 def lab(tmp_path):
-    return Lab(tmp_path)
+    yield (lab := Lab(tmp_path))
+    assert not lab.sanitizer_reports()
 
 
 @pytest.fixture

@@ -10,8 +10,10 @@ import time
 from pathlib import Path
 from textwrap import dedent
 
+from schemas import schema_for, validator
+
 ROOT = Path(__file__).resolve().parents[2]
-PROGRAM = ROOT / "build/handoff"
+PROGRAM = Path(os.environ.get("HANDOFF_TEST_BUILD", ROOT / "build")) / "handoff"
 
 PRICES = "def price(name):\n    return {'tea': 350}[name]\n"
 BILL = "from prices import price\n\n\ndef title():\n    return 'Bill'\n\n\ndef total(names):\n    return sum(map(price, names))\n"
@@ -144,6 +146,8 @@ class Lab:
             "GIT_CONFIG_NOSYSTEM": "1",
             "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup")),
         }
+        for name in ("ASAN", "UBSAN", "TSAN"):
+            self.env[f"{name}_OPTIONS"] = f"log_path='{folder}/sanitizer'"
         (self.home / ".gitconfig").write_text(
             "[user]\nname = Test\nemail = test@localhost\n[init]\ndefaultBranch = main\n"
             '[protocol "file"]\nallow = always\n[safe]\ndirectory = *\n'
@@ -165,7 +169,15 @@ class Lab:
         )
 
     def handoff(self, *args, **options):
-        return self.call(*self.launcher, *args, **options)
+        """Any JSON that it prints has to fit its schema."""
+        result = self.call(*self.launcher, *args, **options)
+        if result.out.startswith("{"):
+            validator(schema_for(args)).validate(json.loads(result.out))
+        return result
+
+    def sanitizer_reports(self):
+        """A report must fail a test that expects a failure too."""
+        return [file.read_text() for file in self.folder.glob("sanitizer.*")]
 
     def start(self, *args, cwd=None):
         return subprocess.Popen(

@@ -1,0 +1,89 @@
+"""The GitHub Action and the examples: linted, and their commands run as each system would."""
+
+import json
+
+import pytest
+from lab import PROGRAM, ROOT, WRONG_BILL, write_files
+
+yaml = pytest.importorskip("yaml")
+pytestmark = pytest.mark.slow
+ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
+WEAKENED = {
+    "bill.py": WRONG_BILL,
+    "tests/test_bill.py": "def test_total(): pass\ndef test_title(): pass",
+}
+
+
+def test_actionlint_accepts_the_action_and_the_merge_queue(lab):
+    example = (ROOT / "examples/github-merge-queue.yml").read_text()
+    # actionlint reads the steps of workflows only.
+    steps = {
+        "on": {
+            "workflow_call": {"inputs": {name: {"type": "string"} for name in ACTION["inputs"]}}
+        },
+        "jobs": {"action": {"runs-on": "ubuntu-24.04", "steps": ACTION["runs"]["steps"]}},
+    }
+    repo = lab.repo(
+        {
+            "action.yml": (ROOT / "action.yml").read_bytes(),
+            ".github/workflows/queue.yml": example.replace("OWNER/handoff@main", "./"),
+            ".github/workflows/steps.yml": yaml.safe_dump(steps),
+        }
+    )
+    result = lab.call("actionlint", cwd=repo.path)
+    assert result.code == 0, result
+    repo.write({"action.yml": (ROOT / "action.yml").read_text().replace("  junit:", "  xml:")})
+    assert 'input "junit" is not defined' in lab.call("actionlint", cwd=repo.path).out
+
+
+def run_step(lab, repo, name, **inputs):
+    (step,) = [each for each in ACTION["runs"]["steps"] if each.get("id") == name]
+    given = {"command": "check", "trust": "", "arguments": "", "junit": ""} | inputs
+    env = {
+        key: given[value.split(".")[1].strip(" }")] for key, value in step.get("env", {}).items()
+    }
+    write_files(lab.folder, {"output": "", "summary": ""})
+    env |= {
+        "GITHUB_OUTPUT": str(lab.folder / "output"),
+        "GITHUB_STEP_SUMMARY": str(lab.folder / "summary"),
+        "GITHUB_ACTION_PATH": str(ROOT),
+        "RUNNER_TEMP": str(lab.folder),
+        "RUNNER_ARCH": "X64",
+    }
+    result = lab.call("bash", "-eo", "pipefail", "-c", step["run"], cwd=repo.path, env=env)
+    return result, (lab.folder / "output").read_text().strip().partition("=")[2]
+
+
+def test_the_actions_commands(lab, shop):
+    usual = lab.env["PATH"]
+    lab.env["PATH"] = lab.programs("bash", "find", "sort", "xargs", "sha256sum", "cut")
+    assert run_step(lab, shop, "look")[1].startswith("handoff-X64-")
+    lab.env["PATH"] = f"{PROGRAM.parent}:{usual}"
+    assert run_step(lab, shop, "look")[1] == ""
+
+    base = shop.git("rev-parse", "HEAD")
+    shop.commit(WEAKENED)
+    assert run_step(lab, shop, "judge")[0].code == 0
+    result, file = run_step(lab, shop, "judge", trust=base, junit="my report.xml")
+    assert (result.code, result.out.startswith("::error ")) == (1, True), result
+    assert "contract changed" in (lab.folder / "summary").read_text()
+    assert "<failure" in (shop.path / "my report.xml").read_text()
+    assert json.loads((lab.folder / file).read_text())["handoffs"][0]["contract_changed"]
+    assert run_step(lab, shop, "judge", trust=base, arguments="--accept\n 'cents'")[0].code == 0
+    assert "'$(id)'" in run_step(lab, shop, "judge", arguments="$(id)")[0].err
+    assert run_step(lab, shop, "judge", arguments="'open")[0].code != 0
+
+
+def test_the_gitlab_job(lab, shop):
+    file = ROOT / "examples/gitlab-ci.yml"
+    result = lab.call("check-jsonschema", "--builtin-schema=vendor.gitlab-ci", file)
+    assert result.code == 0, result
+
+    job = yaml.safe_load(file.read_text())["handoffs"]
+    env = {
+        "CI_MERGE_REQUEST_DIFF_BASE_SHA": shop.git("rev-parse", "HEAD"),
+        "PATH": f"{PROGRAM.parent}:{lab.env['PATH']}",
+    }
+    shop.commit(WEAKENED)
+    assert lab.call("sh", "-ec", "\n".join(job["script"]), cwd=shop.path, env=env).code == 1
+    assert "<failure" in (shop.path / job["artifacts"]["reports"]["junit"]).read_text()
