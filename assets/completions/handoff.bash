@@ -32,6 +32,8 @@ _handoff() {
       command=$word
     fi
   done
+  # The file of FORMAT=FILE.
+  [[ ! $offer && ($typed == = || ${word:-} == =) ]] && offer=files
   [[ $typed == = ]] && typed=''
 
   if [[ ! $offer && (! $command || $typed == -*) ]]; then

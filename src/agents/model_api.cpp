@@ -115,7 +115,9 @@ std::optional<Usage> AnswerReader::usage() const {
   if (!input_ || !output_ || !(complete_ || api_ == Api::responses)) return std::nullopt;
   // OpenAI's input count includes cached tokens; Anthropic's three are to be added.
   const std::int64_t input = *input_ + (api_ == Api::messages ? cached_ + cache_written_ : 0);
-  return Usage{input, cached_, cache_written_, *output_};
+  // More cached tokens than there were would give a call a cost below zero.
+  const std::int64_t cached = std::min(cached_, input);
+  return Usage{input, cached, std::min(cache_written_, input - cached), *output_};
 }
 
 bool prepare_request(Api api, Json& request, const std::string& model) {

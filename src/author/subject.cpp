@@ -1,5 +1,6 @@
 #include "author/subject.hpp"
 
+#include "judge/letter_case.hpp"
 #include "judge/protection.hpp"
 #include "judge/repository_site.hpp"
 #include "judge/task_site.hpp"
@@ -13,6 +14,7 @@ Subject::Subject(const Opened& opened, Config& config, const judge::Options& opt
                                ? open_task(config, options)
                                : judge::working_tree(opened.repository(), config.tests.keep);
   if (!config.task) {
+    judge::match_letter_case(config, opened.repository().store(), {tree});
     judge_ = std::make_unique<judge::SiteJudge>(
         judge::repository_site(opened.repository(), config, tree, options), options);
   }

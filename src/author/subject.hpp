@@ -14,7 +14,7 @@ namespace handoff::author {
 /// A solved tree and a judge for it: a repository's working tree, or a task's reference.
 class Subject {
  public:
-  /// `opened` must outlive it. If `config` has a [task], its paths get their real letter case.
+  /// `opened` must outlive it. `config` may be a task's; its paths get their real letter case.
   Subject(const Opened& opened, Config& config, const judge::Options& options);
 
   [[nodiscard]] judge::SiteJudge& judge() const { return *judge_; }

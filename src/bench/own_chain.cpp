@@ -9,6 +9,7 @@
 #include "bench/surroundings.hpp"
 #include "config/request_list.hpp"
 #include "config/user_files.hpp"
+#include "judge/letter_case.hpp"
 #include "judge/repository_site.hpp"
 #include "record/result.hpp"
 #include "sys/error.hpp"
@@ -101,6 +102,7 @@ class OwnChain {
                        "Restore the branch; or tick what is done, and start a new chain.");
     }
     const std::string tree = repository.store().tree_of(branch.tip());
+    judge::match_letter_case(request_.run.config, repository.store(), {tree});
     judge::SiteJudge judge(judge::repository_site(repository, run.config, tree, run.options),
                            run.options);
     ProjectExaminer examiner(judge, run.config.graph, request_.accept);

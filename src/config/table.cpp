@@ -26,25 +26,29 @@ std::string syntax_remedy(std::string_view description, std::string_view text) {
   return "Correct the TOML there. Text needs quotes, and a list needs commas.";
 }
 
-/// Prose has dots too, but never so many without a space between two words.
+/// Where the string or the comment that starts at `at` ends; `at` + 1 for any other character.
+std::size_t end_of_token(std::string_view text, std::size_t at) {
+  const char first = text[at];
+  if (first == '#') return std::min(text.find('\n', at), text.size());
+  if (first != '"' && first != '\'') return at + 1;
+  const std::string triple(3, first);
+  const std::string quote = text.substr(at).starts_with(triple) ? triple : triple.substr(2);
+  for (at += quote.size(); at < text.size() && !text.substr(at).starts_with(quote); ++at) {
+    if (first == '"' && text[at] == '\\') ++at;
+  }
+  // A long string may itself end in quotes.
+  return std::min(quote == triple ? text.find_first_not_of(first, at) : at + 1, text.size());
+}
+
 void refuse_deep_keys(std::string_view text, const std::string& origin) {
-  int line = 1;
   int parts = 1;
-  char last = '.';
-  bool after_space = false;
-  for (const char letter : text) {
-    if (letter == ' ' || letter == '\t') {
-      after_space = true;
-      continue;
+  for (std::size_t at = 0; at < text.size(); at = end_of_token(text, at)) {
+    if (contains("\n=,", text.substr(at, 1))) parts = 1;
+    if (text[at] == '.' && ++parts > most_key_parts) {
+      throw UsageError(fmt::format("{}:{}: a key has more than {} parts", origin,
+                                   1 + std::ranges::count(text.substr(0, at), '\n'),
+                                   most_key_parts));
     }
-    const bool starts_a_word = std::exchange(after_space, false) && last != '.' && letter != '.';
-    if (starts_a_word || contains("\n=,", {&letter, 1})) parts = 1;
-    if (letter == '\n') ++line;
-    if (letter == '.' && last != '.' && ++parts > most_key_parts) {
-      throw UsageError(
-          fmt::format("{}:{}: a key has more than {} parts", origin, line, most_key_parts));
-    }
-    last = letter;
   }
 }
 

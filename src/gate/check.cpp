@@ -140,9 +140,10 @@ bool CheckResult::holds() const {
 CheckResult check(const CheckRequest& request) {
   git::require_git();
   const judge::Project project(request.config, request.trust);
-  const Graph graph = chosen_graph(project.config().graph, request);
   const Course course = plan_course(project.repository(), request, project.config().tests.keep);
-  judge::SiteJudge judge(judge::repository_site(project.repository(), project.config(),
+  const Config config = project.config_for({course.checkpoints.back().tree});
+  const Graph graph = chosen_graph(config.graph, request);
+  judge::SiteJudge judge(judge::repository_site(project.repository(), config,
                                                 course.checkpoints.back().tree, request.options),
                          request.options);
 

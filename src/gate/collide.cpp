@@ -85,12 +85,14 @@ CollideResult collide(const CollideRequest& request) {
   if (request.pairs) planned.insert(planned.end(), pairs.begin(), pairs.end());
 
   const std::string sample = tree_for_detection(project, fleet, batches);
+  const Config config =
+      project.config_for({sample, batches.empty() ? sample : fleet.tree_of(batches.front())});
   judge::SiteJudge judge(
-      judge::repository_site(project.repository(), project.config(), sample, request.options),
+      judge::repository_site(project.repository(), config, sample, request.options),
       request.options);
   const TestSettings& settings = judge.site().settings;
   request.progress("trees tested", 0, planned.size());
-  changes::Inquiry inquiry(fleet, judge, settings.suite, project.config().graph);
+  changes::Inquiry inquiry(fleet, judge, settings.suite, config.graph);
   // The suites run side by side, and the judge remembers them. All that follows is serial.
   std::atomic<std::size_t> done = 0;
   sys::parallel_for(request.options.cache ? planned.size() : 0, judge.site().jobs,

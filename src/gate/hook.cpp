@@ -41,19 +41,18 @@ std::string describe(const Damage& damage) {
 }
 
 /// What other worktrees have done to the units that this one's changes depend on.
-std::string notices(const judge::Project& project, const std::string& trunk, const Strings& changed,
-                    const std::string& clues) {
-  const Graph& graph = project.config().graph;
+std::string notices(const git::Repository& repository, const Config& config,
+                    const std::string& trunk, const Strings& changed, const std::string& clues) {
+  const Graph& graph = config.graph;
   Strings paths;
   for (const auto& unit : units_of(graph, changed)) {
     for (const auto& producer : graph.producers_of(unit)) append(paths, graph.unit(producer).paths);
   }
-  const git::Repository& repository = project.repository();
   if (paths.empty() || repository.worktrees().size() < 2) return "";
   const git::Store& store = repository.store();
   std::string text;
   try {
-    const Roll roll = call_roll(repository, {}, trunk, project.config().tests.keep);
+    const Roll roll = call_roll(repository, {}, trunk, config.tests.keep);
     for (const auto& sibling : roll.candidates) {
       if (sibling.worktree == repository.root()) continue;
       const std::string change =
@@ -109,17 +108,18 @@ Objection objection(const git::Repository& here, const HookOptions& options,
                                ? judge::working_tree(repository, project.config().tests.keep)
                                : staged_tree(repository, index);
   if (tree == project.trusted_tree() || (session && tree == session->tree)) return {};
-  judge::SiteJudge judge(
-      judge::repository_site(repository, project.config(), tree, options.options), options.options);
+  const Config config = project.config_for({tree});
+  judge::SiteJudge judge(judge::repository_site(repository, config, tree, options.options),
+                         options.options);
   const Damage damage =
-      find_damage(judge, project.config().graph, project.trusted_tree(), tree, options.suite);
+      find_damage(judge, config.graph, project.trusted_tree(), tree, options.suite);
   if (damage.empty()) return {};
   const std::string failures = describe(damage);
   return {fmt::format("The changes since {}, on {}, break what worked. Mend that, unless you were "
                       "asked for it.\n{}{}\n"
                       "To see it yourself: {}\n",
                       start.substr(0, 12), trunk, failures,
-                      notices(project, trunk,
+                      notices(repository, config, trunk,
                               git::paths_of(repository.store().changes(start, tree)), failures),
                       reproduction(options, start)),
           gist_of(damage)};

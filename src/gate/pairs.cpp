@@ -64,7 +64,8 @@ PairStudy study_history(const std::string& range, const Path& config, const judg
   const Course course = plan_course(project.repository(), {.revision = range}, {});
   const std::string& newest = course.checkpoints.back().tree;
   judge::SiteJudge judge(
-      judge::repository_site(project.repository(), project.config(), newest, options), options);
+      judge::repository_site(project.repository(), project.config_for({newest}), newest, options),
+      options);
   progress("pairs measured", 0, 1);
   // If the runner starts here, an old tree on which it does not is only a pair that is not
   // measured.

@@ -209,19 +209,6 @@ Listing Store::listing(const std::string& tree) const {
   return entries;
 }
 
-Strings Store::names_in(const std::string& tree, const std::string& folder) const {
-  const Listing files = listing(tree);
-  const std::string prefix = folder == "." ? "" : folder + "/";
-  Strings names;
-  for (auto file = std::ranges::lower_bound(*files, prefix, {}, &Entry::path);
-       file != files->end() && file->path.starts_with(prefix); ++file) {
-    const std::string_view rest = std::string_view(file->path).substr(prefix.size());
-    const std::string_view name = rest.substr(0, rest.find('/'));
-    if (names.empty() || names.back() != name) names.emplace_back(name);
-  }
-  return names;
-}
-
 std::vector<Entry> Store::changes(const std::string& from, const std::string& to) const {
   if (from == to) return {};
   const Strings records = split(lasting_output({"diff-tree", "-r", "-z", "--no-renames",

@@ -81,8 +81,6 @@ class Store {
   [[nodiscard]] std::vector<Entry> list(const std::string& tree) const;
   /// The same, without a copy.
   [[nodiscard]] Listing listing(const std::string& tree) const;
-  /// The files and folders directly in `folder`. The root is ".".
-  [[nodiscard]] Strings names_in(const std::string& tree, const std::string& folder) const;
   /// Each changed path as it is in `to`. A rename is a deletion and an addition.
   [[nodiscard]] std::vector<Entry> changes(const std::string& from, const std::string& to) const;
   [[nodiscard]] std::string patch(const std::string& from, const std::string& to) const;

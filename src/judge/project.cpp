@@ -1,7 +1,7 @@
 #include "judge/project.hpp"
 
 #include "config/config.hpp"
-#include "config/letter_case.hpp"
+#include "judge/letter_case.hpp"
 #include "sys/error.hpp"
 
 namespace handoff::judge {
@@ -10,7 +10,8 @@ namespace {
 
 std::optional<std::string> config_of(const git::Store& store, const std::string& tree) {
   if (auto text = store.read(tree, std::string(config::file_name))) return text;
-  for (const auto& name : store.names_in(tree, ".")) {
+  for (const auto& name :
+       split(store.output({"ls-tree", "-z", "--name-only", "--full-tree", tree}), '\0')) {
     if (lower_case(name) == config::file_name) return store.read(tree, name);
   }
   return std::nullopt;
@@ -44,11 +45,14 @@ Project::Project(const Path& config_file, const std::string& trust)
   } else if (const auto file = config::find_in(root)) {
     config_ = config::load(file->lexically_proximate(fs::current_path()));
   }
-  config::match_letter_case(config_, [&](const std::string& folder) {
-    Strings names = trust.empty() ? Strings{} : store.names_in(trusted_tree_, folder);
-    for (const auto& entry : sys::entries_of(root / folder)) names.push_back(entry.filename());
-    return distinct(names);
-  });
+}
+
+Config Project::config_for(const Strings& trees) const {
+  Config config = config_;
+  // What a change adds must not alter what the trusted configuration means.
+  match_letter_case(config, repository_.store(),
+                    trusted_tree_.empty() ? trees : Strings{trusted_tree_});
+  return config;
 }
 
 }  // namespace handoff::judge

@@ -16,6 +16,8 @@ class Project {
 
   [[nodiscard]] const git::Repository& repository() const { return repository_; }
   [[nodiscard]] const Config& config() const { return config_; }
+  /// With its paths in the letter case of the trees that it is to judge.
+  [[nodiscard]] Config config_for(const Strings& trees) const;
   /// Empty unless `trust` was given.
   [[nodiscard]] const std::string& trusted_tree() const { return trusted_tree_; }
 

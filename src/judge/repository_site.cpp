@@ -29,9 +29,10 @@ std::vector<Dependency> dependencies_among(const Strings& unversioned, const Pat
   Strings patterns{"**/.venv",      "**/node_modules", "**/.env",
                    "**/*.egg-info", "**/_version.py",  "Cargo.lock"};
   append(patterns, keep);
+  for (auto& pattern : patterns) pattern = lower_case(pattern);
   std::vector<Dependency> found;
   for (const auto& path : unversioned) {
-    if (any_covers(patterns, path) || is_virtualenv(root / path))
+    if (any_covers(patterns, lower_case(path)) || is_virtualenv(root / path))
       found.push_back({root / path, path});
   }
   // What lies inside an ignored folder is not listed by itself.

@@ -1,10 +1,10 @@
 #include "judge/task_source.hpp"
 
-#include "config/letter_case.hpp"
 #include "core/paths.hpp"
 #include "git/clone_cache.hpp"
 #include "git/real_content.hpp"
 #include "git/repository.hpp"
+#include "judge/letter_case.hpp"
 #include "sys/error.hpp"
 #include "sys/hash.hpp"
 #include "sys/scratch.hpp"
@@ -95,11 +95,9 @@ void match_letter_case(Config& config, const TaskSource& source) {
   Strings trees{source.store.tree_of(source.base)};
   if (!source.reference_tree.empty()) trees.push_back(source.reference_tree);
   if (!source.request_trees.empty()) trees.push_back(source.request_trees.back());
-  config::match_letter_case(config, [&](const std::string& folder) {
-    Strings names;
-    for (const auto& tree : trees) append(names, source.store.names_in(tree, folder));
-    return distinct(names);
-  });
+  match_letter_case(config, source.store, trees);
+  for (std::size_t step = 0; step < source.request_trees.size(); ++step)
+    match_letter_case(config.requests.at(step).tests, source.store, {source.request_trees[step]});
 }
 
 }  // namespace handoff::judge

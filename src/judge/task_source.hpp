@@ -23,7 +23,7 @@ void verify_patches(const TaskSettings& task);
 TaskSource fetch_task(const TaskSettings& task, const Path& store_folder,
                       const std::vector<Request>& requests = {});
 
-/// As config::match_letter_case, by the files of the task's base and of its solution.
+/// As in letter_case.hpp, by the files of the task's base and of its solution.
 void match_letter_case(Config& config, const TaskSource& source);
 
 }  // namespace handoff::judge

@@ -94,13 +94,19 @@ Strings advice_on(const TestReport& report, const Site& site, const runners::Wor
   return notes;
 }
 
+bool speaks_of_a_full_disk(const TestReport& report) {
+  return a_failure_mentions(
+      report, {"o space left on device", "isk quota exceeded", "disk is full", "ENOSPC"});
+}
+
+/// A test's own files are gone by now, and may have left this much room on a disk that was full.
+bool is_nearly_full(const Path& folder) { return fs::space(folder).available < 1U << 30U; }
+
 /// A failure on a full disk says nothing of the code.
 void require_room(const TestReport& report, const Path& folder) {
-  // A test's own files are gone by now, and have left some room.
-  const std::uintmax_t needed =
-      a_failure_mentions(report, {"o space left on device"}) ? 64U << 20U : 64U << 10U;
-  if (report.has_failure() && fs::space(folder).available < needed) {
-    throw EnvironmentError("tests failed, but the disk of " + folder.string() + " is full",
+  if (report.has_failure() && (fs::space(folder).available < 64U << 10U ||
+                               (speaks_of_a_full_disk(report) && is_nearly_full(folder)))) {
+    throw EnvironmentError("tests failed for want of room on the disk of " + folder.string(),
                            "Make room, as `handoff cache clear` does, or set HANDOFF_CACHE_DIR.");
   }
 }
@@ -117,8 +123,8 @@ runners::Inputs inputs_of(const TestReport& report, const runners::Workbench& be
   const auto timed_out = [](const auto& each) { return each.outcome == Outcome::timed_out; };
   if (bench.killed || bench.disturbed || std::ranges::any_of(report.faults(), timed_out) ||
       std::ranges::any_of(report.tests() | std::views::values, timed_out) ||
-      a_failure_mentions(report, {"o space left on device", "isk quota exceeded", "MemoryError",
-                                  "annot allocate memory", "oo many open files"}))
+      speaks_of_a_full_disk(report) || (report.has_failure() && is_nearly_full(bench.tree.host)) ||
+      a_failure_mentions(report, {"MemoryError", "annot allocate memory", "oo many open files"}))
     return std::nullopt;
   if (bench.sandbox.isolation == sys::Isolation::container)
     return contains(bench.sandbox.image, "@sha256:") ? runners::Inputs(Strings{}) : std::nullopt;

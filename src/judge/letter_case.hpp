@@ -1,0 +1,14 @@
+#pragma once
+
+#include "core/settings.hpp"
+#include "git/store.hpp"
+
+/// On Windows and macOS a path means the same in any letter case, and people write it so.
+namespace handoff::judge {
+
+/// Respells each path that names nothing in `trees` but would in another letter case.
+/// Throws UsageError if it could mean several.
+void match_letter_case(Config& config, const git::Store& store, const Strings& trees);
+void match_letter_case(Strings& selectors, const git::Store& store, const Strings& trees);
+
+}  // namespace handoff::judge
