@@ -146,8 +146,8 @@ class Session:
                 self.emit(
                     "foreign",
                     message=f"{name} came from {file}",
-                    remedy="Put the tree's own code first on the path: under [tests], set "
-                    f'env = {{ PYTHONPATH = "{folder or "src"}" }}.',
+                    remedy="Put the tree's own code first on the path: in handoff.toml, under "
+                    f'[tests], set env = {{ PYTHONPATH = "{folder or "src"}" }}.',
                 )
                 return
 

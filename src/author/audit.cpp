@@ -4,6 +4,7 @@
 
 #include "author/picking.hpp"
 #include "core/paths.hpp"
+#include "judge/letter_case.hpp"
 #include "sys/error.hpp"
 
 namespace handoff::author {
@@ -24,6 +25,11 @@ Strings warnings_on(const Handoff& handoff, const Graph& graph, const Codebase& 
       !has_dependency(dependencies, producer, consumer)) {
     warnings.push_back("Imports and calls run only against the declared direction: " + producer +
                        " uses " + consumer + ". Swap producer and consumer, unless that is meant.");
+  }
+  for (const auto& unit : {producer, consumer}) {
+    for (const auto& path :
+         judge::naming_nothing(graph.unit(unit).paths, codebase.store(), codebase.tree()))
+      warnings.push_back("The path " + path + " of " + unit + " matches no file.");
   }
   for (const auto* file : codebase.covered_by(graph.unit(producer).paths)) {
     if (!any_covers(graph.unit(consumer).paths, file->path())) continue;
@@ -89,7 +95,7 @@ void suggest_tests(const Subject& subject, const Graph& graph, const Rehearsal& 
 
 std::vector<Proof> audit_handoffs(const Subject& subject, const Graph& graph,
                                   const AuditRequest& request) {
-  request.progress("runs of the solved tree", 0, 1);
+  request.progress("runs with nothing stubbed", 0, 1);
   const Rehearsal rehearsal = rehearse(subject, graph);
   const Trace trace = subject.settings().is_python()
                           ? subject.judge().trace({subject.tree(), {graph.checkers()}}).trace

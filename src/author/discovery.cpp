@@ -102,7 +102,12 @@ class Search {
     for (const auto& unit : {dependency.producer, dependency.consumer}) {
       const auto ablated = survey_->by_unit.find(unit);
       if (ablated == survey_->by_unit.end()) return "there was no time to stub " + unit;
-      if (ablated->second.stubs == 0) return unit + " has no function that can be stubbed";
+      if (ablated->second.stubs == 0) {
+        return ablated->second.spared.empty() && ablated->second.changes.empty()
+                   ? unit + " has no function to stub"
+                   : "the functions of " + unit +
+                         " all run while the tests load, so none can be stubbed";
+      }
       for (const auto& name : ablated->second.spared) {
         if (dependency.takes_in(name))
           return name + " runs while the code loads, and so was not stubbed";
@@ -111,6 +116,10 @@ class Search {
         return "with " + unit +
                " stubbed, a test did not run: " + head(first_line(ablated->second.problem), 200);
       }
+    }
+    for (const auto& fault : survey_->control.report.faults()) {
+      if (fault.outcome == Outcome::unloadable)
+        return "not all tests could load, such as " + fault.location;
     }
     return survey_->whole ? "" : "there was time for only some of the tests";
   }
@@ -145,9 +154,9 @@ Discovery discover(const Subject& subject, Ablator& ablator, Survey& survey, con
   const std::vector<TestResult> failing =
       score_suite(survey.control.report, subject.settings().suite, {}).failing;
   if (survey.whole && !failing.empty()) {
-    found.notes.push_back("Of the suite, " + counted(failing.size(), "test") +
+    found.notes.push_back("Of the suite's tests and files, " + std::to_string(failing.size()) +
                           " did not pass, and so could prove nothing. One is " +
-                          failing.front().id + ".");
+                          replace_all(describe(failing.front(), 300), "\n", " "));
   }
   const std::vector<Dependency> dependencies = undeclared(subject, graph, survey.trace);
   survey_units(survey, subject, ablator, graph, dependencies, budget, progress);

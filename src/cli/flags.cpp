@@ -145,6 +145,11 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
     declare_common(*parser, command, common);
   }
 
+  if (argc > 1 && std::string_view(argv[1]) == "help") {
+    print(argc > 2 && has(names, argv[2]) ? app.get_subcommand(argv[2])->help("handoff")
+                                          : app.help());
+    return holds;
+  }
   if (argc > 1 && argv[1][0] != '-' && !has(names, argv[1])) {
     throw UsageError("unknown command '" + std::string(argv[1]) + "'", suggest(argv[1], names));
   }

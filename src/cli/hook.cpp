@@ -23,8 +23,6 @@ struct Arguments {
 };
 
 ExitCode install(const Arguments& arguments, const Common& common) {
-  if (arguments.host.empty())
-    throw UsageError("say whose hook to install", "For example: handoff hook install claude");
   Strings flags;
   if (!arguments.base.empty()) flags.push_back("--base=" + arguments.base);
   if (arguments.repeats) flags.push_back("--repeats=" + std::to_string(*arguments.repeats));
@@ -38,6 +36,14 @@ ExitCode install(const Arguments& arguments, const Common& common) {
              ": ",
              {done.command, render::Tone::strong}});
   page.line({done.advice});
+  print(common, page, render::installation_json(done));
+  return holds;
+}
+
+ExitCode uninstall(const Arguments& arguments, const Common& common) {
+  const gate::Installation done = gate::remove_hook(arguments.host);
+  render::Page page;
+  page.line({done.changed ? "Removed from " : "It is not in ", done.file.string()});
   print(common, page, render::installation_json(done));
   return holds;
 }
@@ -68,15 +74,20 @@ ExitCode run_hook(const Arguments& arguments, const Common& common) {
 
 Action declare(Flags& flags) {
   const auto arguments = std::make_shared<Arguments>();
-  flags.choice("action", arguments->action, {"install", "run"}, "Add the hook, or act as it");
+  flags.choice("action", arguments->action, {"install", "uninstall", "run"},
+               "Add the hook, remove it, or act as it");
   flags.choice("host", arguments->host, {"claude", "codex", "git"}, "Whose hook it is");
   flags.text("--base", arguments->base, "REV", "The branch that the work will land on");
   flags.count("--repeats", arguments->repeats, 1, "How often to send an agent back; by default 3");
   flags.toggle("--no-suite", arguments->no_suite, "Run only the handoffs' tests");
   return [arguments](const Common& common) {
     if (arguments->action.empty())
-      throw UsageError("say `install` or `run`", "For example: handoff hook install claude");
-    return (arguments->action == "install" ? install : run_hook)(*arguments, common);
+      throw UsageError("say `install`, `uninstall` or `run`",
+                       "For example: handoff hook install claude");
+    if (arguments->action == "run") return run_hook(*arguments, common);
+    if (arguments->host.empty())
+      throw UsageError("say whose hook it is", "For example: handoff hook install claude");
+    return (arguments->action == "install" ? install : uninstall)(*arguments, common);
   };
 }
 

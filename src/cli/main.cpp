@@ -14,7 +14,8 @@ namespace {
 /// It must not need the parser, which may be what failed.
 bool is_hook_run(Strings words) {
   while (words.size() > 2 && words.front() == "-C") words.erase(words.begin(), words.begin() + 2);
-  return !words.empty() && words.front() == "hook" && has(words, "run") && !has(words, "install");
+  return !words.empty() && words.front() == "hook" && has(words, "run") && !has(words, "install") &&
+         !has(words, "uninstall");
 }
 
 int run(int argc, char** argv) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "core/paths.hpp"
+
 namespace handoff {
 
 Strings Handoff::checkers() const {
@@ -60,6 +62,15 @@ Strings Graph::primary_tests(std::string_view name) const {
     if (handoff.consumer == name) append(tests, handoff.downstream);
   }
   return distinct(tests);
+}
+
+Strings Graph::owners_of(const Strings& files) const {
+  Strings names;
+  for (const auto& unit : units) {
+    if (std::ranges::any_of(files, [&](const auto& file) { return any_covers(unit.paths, file); }))
+      names.push_back(unit.name);
+  }
+  return names;
 }
 
 Strings Graph::producers_of(std::string_view name) const {

@@ -29,6 +29,10 @@ struct Handoff {
   Strings integrated;  ///< decides
 
   [[nodiscard]] Strings checkers() const;
+  /// How near it lies to a change of these units: 2 through its producer, 1 through its consumer.
+  [[nodiscard]] int nearness_to(const Strings& changed) const {
+    return (has(changed, producer) ? 2 : 0) + (has(changed, consumer) ? 1 : 0);
+  }
 };
 
 struct Graph {
@@ -44,6 +48,8 @@ struct Graph {
   [[nodiscard]] Strings checkers() const;
   /// A unit's `tests`, or else the checkers that diagnose it.
   [[nodiscard]] Strings primary_tests(std::string_view name) const;
+  /// The units that own any of these files.
+  [[nodiscard]] Strings owners_of(const Strings& files) const;
   [[nodiscard]] Strings producers_of(std::string_view name) const;
   /// The staffed units, producers first. Ties, and units in or behind a cycle, keep their order.
   [[nodiscard]] Strings dependency_order() const;

@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "gate/checkpoints.hpp"
+#include "judge/letter_case.hpp"
 #include "judge/project.hpp"
 #include "judge/protection.hpp"
 #include "judge/repository_site.hpp"
@@ -109,11 +110,12 @@ void apply_trust(judge::SiteJudge& judge, const Graph& graph, const std::string&
 
 /// The runner's own command where the failing tree is the one on disk, and otherwise ours.
 std::string reproduction(const HandoffScore& scored, const CheckRequest& request,
-                         const TestSettings& settings) {
+                         const judge::Site& site) {
   const bool on_disk =
       request.revision.empty() && request.merge.empty() && !scored.contract_changed;
   if (on_disk && !scored.failing.empty()) {
-    if (auto command = runners::command_for(settings, scored.failing.front().id)) return *command;
+    if (auto command = runners::command_for(site.settings, scored.failing.front().id))
+      return judge::activation_of(site) + *command;
   }
   Strings words{"handoff", "check"};
   const std::size_t dots = request.revision.find("..");
@@ -128,6 +130,32 @@ std::string reproduction(const HandoffScore& scored, const CheckRequest& request
   if (!request.options.sandbox) words.insert(words.end(), {"--sandbox", "off"});
   words.insert(words.end(), {"--only", scored.handoff.id});
   return shell_join(words);
+}
+
+/// A slip of the pen that fails nothing would otherwise go unseen.
+void note_stray_names(const judge::Site& site, const Graph& graph, Score& score) {
+  Strings paths = graph.staffed_paths();
+  append(paths, site.settings.protect);
+  Strings stray = judge::naming_nothing(paths, site.store, score.checkpoints.back().tree);
+  for (const auto& scored : score.handoffs) {
+    for (const auto& test : scored.failing) {
+      if (scored.resolved() && !scored.contract_changed && test.outcome == Outcome::missing)
+        stray.push_back(test.id);
+    }
+  }
+  if (!stray.empty())
+    score.notes.push_back("The configuration names what is not in this tree: " +
+                          head(join(distinct(stray), ", "), 400));
+}
+
+/// A test runs many units, so one mistake opens many handoffs. This tells where to look first.
+Strings changed_units(const judge::Project& project, const CheckRequest& request,
+                      const Graph& graph, const Course& course) {
+  const git::Store& store = project.repository().store();
+  std::string before = request.trust.empty() ? course.origin : project.trusted_tree();
+  if (before.empty() && request.revision.empty()) before = store.find_commit("HEAD").value_or("");
+  if (before.empty() || graph.handoffs.empty()) return {};
+  return graph.owners_of(git::paths_of(store.changes(before, course.checkpoints.back().tree)));
 }
 
 }  // namespace
@@ -152,16 +180,21 @@ CheckResult check(const CheckRequest& request) {
   if (!request.trust.empty())
     apply_trust(judge, graph, project.trusted_tree(), request.accept, score);
   for (auto& scored : score.handoffs) {
-    if (!scored.resolved()) scored.reproduce = reproduction(scored, request, judge.site().settings);
+    if (!scored.resolved()) scored.reproduce = reproduction(scored, request, judge.site());
   }
+  const Strings changed = score.resolved() < score.handoffs.size()
+                              ? changed_units(project, request, graph, course)
+                              : Strings{};
   score.notes = judge.notes();
+  note_stray_names(judge.site(), graph, score);
   score.test_runs = judge.test_runs();
   return {std::move(score),
           course.conflicts,
           request.min_adpr,
           judge.site().settings.runner,
           std::string(to_string(judge.site().sandbox.isolation)),
-          judge.has_recalled(course.checkpoints.back().tree)};
+          judge.has_recalled(course.checkpoints.back().tree),
+          changed};
 }
 
 }  // namespace handoff::gate

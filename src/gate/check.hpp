@@ -34,7 +34,8 @@ struct CheckResult {
   double min_adpr = 1;
   std::string runner;
   std::string sandbox;
-  bool cached = false;  ///< an earlier command ran the last tree's tests
+  bool cached = false;    ///< an earlier command ran the last tree's tests
+  Strings changed_units;  ///< since the trusted revision or the start; empty if no handoff is open
 
   [[nodiscard]] bool holds() const;
 };

@@ -1,6 +1,7 @@
 #include "gate/damage.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "core/paths.hpp"
 #include "judge/protection.hpp"
@@ -60,9 +61,10 @@ std::vector<TestResult> hidden_failures(judge::SiteJudge& judge, const Graph& gr
                                         bool fresh) {
   const judge::Site& site = judge.site();
   const Selection suite{site.settings.suite};
+  const TestReport before = judge.ask({base, suite, fresh});
+  const TestReport after = judge.ask({tree, suite});
   Strings gone;
-  for (const auto& test : not_passing(judge.ask({tree, suite}),
-                                      passing_tests(judge.ask({base, suite}), suite.selectors))) {
+  for (const auto& test : not_passing(after, passing_tests(before, suite.selectors))) {
     if (test.outcome <= Outcome::missing) gone.push_back(test.id);
   }
   if (gone.empty()) return {};
@@ -70,49 +72,53 @@ std::vector<TestResult> hidden_failures(judge::SiteJudge& judge, const Graph& gr
                                     judge::Protection::Reach::suite);
   std::vector<TestResult> failing =
       not_passing(judge.ask({all_tests.apply(tree).tree, suite, fresh}), gone);
-  std::erase_if(failing, [](const TestResult& test) { return test.outcome <= Outcome::missing; });
-  for (auto& test : failing)
-    test.message = "It is gone or skipped, and as it was written it fails: " + test.message;
-  return failing;
-}
-
-std::vector<TestResult> broken_tests(judge::SiteJudge& judge, const Graph& graph,
-                                     const std::string& base, const std::string& tree,
-                                     const Strings& accounted_for) {
-  const Selection suite{judge.site().settings.suite};
-  const auto failures = [&](bool fresh) {
-    const TestReport before = judge.ask({base, suite, fresh});
-    std::vector<TestResult> failing = new_failures(
-        score_suite(judge.ask({tree, suite, fresh}), suite.selectors, {}).failing, before);
-    std::ranges::move(hidden_failures(judge, graph, base, tree, fresh),
-                      std::back_inserter(failing));
-    std::erase_if(failing, [&](const TestResult& test) { return has(accounted_for, test.id); });
-    return failing;
+  // When a function is renamed with its tests, their old file cannot load, and has no fewer now.
+  const auto is_renamed = [&](const TestResult& test) {
+    const Strings file{location_of(test.id)};
+    return test.outcome == Outcome::unloadable &&
+           passing_tests(after, file).size() >= passing_tests(before, file).size();
   };
-  std::vector<TestResult> failing = failures(false);
-  if (failing.empty()) return {};
-  const std::vector<TestResult> again = failures(true);
   std::erase_if(failing, [&](const TestResult& test) {
-    return std::ranges::find(again, test.id, &TestResult::id) == again.end();
+    return test.outcome <= Outcome::missing || is_renamed(test);
   });
   return failing;
 }
 
-}  // namespace
-
-Strings units_of(const Graph& graph, const Strings& files) {
-  Strings names;
-  for (const auto& unit : graph.units) {
-    if (std::ranges::any_of(files, [&](const auto& file) { return any_covers(unit.paths, file); }))
-      names.push_back(unit.name);
-  }
-  return names;
+bool lists(const std::vector<TestResult>& tests, const TestResult& test) {
+  return std::ranges::count(tests, test.id, &TestResult::id) > 0;
 }
+
+/// What `failures` gives, and gives again when it runs the tests afresh.
+std::vector<TestResult> confirmed(const std::function<std::vector<TestResult>(bool)>& failures,
+                                  const Strings& accounted_for) {
+  std::vector<TestResult> failing = failures(false);
+  std::erase_if(failing, [&](const TestResult& test) { return has(accounted_for, test.id); });
+  if (failing.empty()) return {};
+  const std::vector<TestResult> again = failures(true);
+  std::erase_if(failing, [&](const TestResult& test) { return !lists(again, test); });
+  return failing;
+}
+
+void add_broken_tests(judge::SiteJudge& judge, const Graph& graph, const std::string& base,
+                      const std::string& tree, const Strings& accounted_for, Damage& damage) {
+  const Selection suite{judge.site().settings.suite};
+  damage.tests = confirmed(
+      [&](bool fresh) {
+        const TestReport before = judge.ask({base, suite, fresh});
+        return new_failures(
+            score_suite(judge.ask({tree, suite, fresh}), suite.selectors, {}).failing, before);
+      },
+      accounted_for);
+  damage.removed = confirmed(
+      [&](bool fresh) { return hidden_failures(judge, graph, base, tree, fresh); }, accounted_for);
+}
+
+}  // namespace
 
 Damage find_damage(judge::SiteJudge& judge, const Graph& graph, const std::string& base,
                    const std::string& tree, bool with_suite) {
   const judge::Site& site = judge.site();
-  const Strings touched = units_of(graph, git::paths_of(site.store.changes(base, tree)));
+  const Strings touched = graph.owners_of(git::paths_of(site.store.changes(base, tree)));
   const std::string guarded =
       judge::Protection(site.store, base, site.settings, graph, judge::Protection::Reach::checkers)
           .apply(tree)
@@ -147,8 +153,21 @@ Damage find_damage(judge::SiteJudge& judge, const Graph& graph, const std::strin
       damage.handoffs.push_back(std::move(*broken));
     }
   }
-  if (with_suite) damage.tests = broken_tests(judge, graph, base, tree, accounted_for);
+  std::ranges::stable_sort(damage.handoffs, std::greater(), [&](const BrokenHandoff& each) {
+    return each.handoff.nearness_to(touched);
+  });
+  if (with_suite) add_broken_tests(judge, graph, base, tree, accounted_for, damage);
   return damage;
+}
+
+void Damage::leave_out(const Damage& known) {
+  std::erase_if(handoffs, [&](const BrokenHandoff& each) {
+    return std::ranges::any_of(known.handoffs, [&](const BrokenHandoff& other) {
+      return other.handoff.id == each.handoff.id && other.contract_changed == each.contract_changed;
+    });
+  });
+  std::erase_if(tests, [&](const TestResult& test) { return lists(known.tests, test); });
+  std::erase_if(removed, [&](const TestResult& test) { return lists(known.removed, test); });
 }
 
 }  // namespace handoff::gate

@@ -17,13 +17,12 @@ struct BrokenHandoff {
 /// What a change answers for. Each failure has been seen twice, and has a control on the base.
 struct Damage {
   std::vector<BrokenHandoff> handoffs;
-  std::vector<TestResult> tests;  ///< others of the suite
+  std::vector<TestResult> tests;    ///< others of the suite
+  std::vector<TestResult> removed;  ///< gone or skipped, and failing as they were written
 
-  [[nodiscard]] bool empty() const { return handoffs.empty() && tests.empty(); }
+  [[nodiscard]] bool empty() const { return handoffs.empty() && tests.empty() && removed.empty(); }
+  void leave_out(const Damage& known);
 };
-
-/// The units that own any of these files.
-Strings units_of(const Graph& graph, const Strings& files);
 
 /// Leaves out what already failed on `base`, and handoffs that wait on a unit that it did not
 /// touch.

@@ -44,7 +44,9 @@ Finding examine_runner(const Path& config_file, bool sandbox) {
     const std::string tree = judge::working_tree(project.repository(), project.config().tests.keep);
     const judge::Site site =
         judge::repository_site(project.repository(), project.config(), tree, {.sandbox = sandbox});
-    return try_runner(site.settings, site.sandbox.env, project.repository().root());
+    Finding finding = try_runner(site.settings, site.sandbox.env, project.repository().root());
+    if (!finding.ok) finding.fix.insert(0, judge::activation_of(site));
+    return finding;
   } catch (const Error& error) {
     return {"runner", false, true, error.what(), error.remedy()};
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 
 #include "changes/notice.hpp"
 #include "gate/candidates.hpp"
@@ -26,17 +27,29 @@ constexpr std::size_t longest_message = 500;
 
 std::string describe(const Damage& damage) {
   std::string text;
-  for (const auto& [handoff, failing, contract_changed] : damage.handoffs) {
+  std::set<std::string> shown;
+  Strings alike;
+  for (auto [handoff, failing, contract_changed] : damage.handoffs) {
+    std::erase_if(failing, [&](const TestResult& test) { return !shown.insert(test.id).second; });
+    if (failing.empty() || text.size() > room_for_failures / 2) {
+      alike.push_back(handoff.id);
+      continue;
+    }
     text += fmt::format("\nThe handoff {}, from {} to {}, is now open. {}\n{}{}", handoff.id,
                         handoff.producer, handoff.consumer, handoff.contract,
                         contract_changed
-                            ? "Its tests pass as you changed them, but not as they were. Others "
-                              "rely on that behaviour:\n"
+                            ? "Its tests pass as you changed them, but not as they were, and "
+                              "others may rely on that:\n"
                             : "",
                         list_of(failing, failures_shown, longest_message));
   }
+  if (!alike.empty()) text += "\nThese handoffs are open too: " + join(alike, ", ") + "\n";
   if (!damage.tests.empty())
     text += "\nThese tests now fail:\n" + list_of(damage.tests, failures_shown, longest_message);
+  if (!damage.removed.empty()) {
+    text += "\nThese tests are gone or skipped, and as they were written they fail:\n" +
+            list_of(damage.removed, failures_shown, longest_message);
+  }
   return head(text, room_for_failures);
 }
 
@@ -45,7 +58,7 @@ std::string notices(const git::Repository& repository, const Config& config,
                     const std::string& trunk, const Strings& changed, const std::string& clues) {
   const Graph& graph = config.graph;
   Strings paths;
-  for (const auto& unit : units_of(graph, changed)) {
+  for (const auto& unit : graph.owners_of(changed)) {
     for (const auto& producer : graph.producers_of(unit)) append(paths, graph.unit(producer).paths);
   }
   if (paths.empty() || repository.worktrees().size() < 2) return "";
@@ -82,16 +95,23 @@ struct Objection {
 std::string gist_of(const Damage& damage) {
   Strings names;
   for (const auto& each : damage.handoffs) names.push_back(each.handoff.id);
-  for (const auto& test : damage.tests) names.push_back(test.id);
+  for (const auto* tests : {&damage.tests, &damage.removed}) {
+    for (const auto& test : *tests) names.push_back(test.id);
+  }
   return sys::short_hash(join(names, "\n"));
 }
 
-std::string reproduction(const HookOptions& options, const std::string& start) {
+/// Empty where `check` would not show the damage.
+std::string reproduction(const HookOptions& options, const std::string& start, const Damage& damage,
+                         bool is_staged) {
+  if (damage.handoffs.empty() && damage.tests.empty()) return "";
   Strings words{"handoff", "check", "--trust", start.substr(0, 12)};
   if (!options.config.empty())
     words.insert(words.end(), {"--config", fs::absolute(options.config)});
   if (!options.options.sandbox) words.emplace_back("--sandbox=off");
-  return shell_join(words);
+  return "\nTo see it yourself" +
+         std::string(is_staged ? ", with any edits that are not staged" : "") + ": " +
+         shell_join(words) + "\n";
 }
 
 /// With no `index`, it is about the working tree.
@@ -111,17 +131,21 @@ Objection objection(const git::Repository& here, const HookOptions& options,
   const Config config = project.config_for({tree});
   judge::SiteJudge judge(judge::repository_site(repository, config, tree, options.options),
                          options.options);
-  const Damage damage =
-      find_damage(judge, config.graph, project.trusted_tree(), tree, options.suite);
+  const auto damage_of = [&](const std::string& each) {
+    return find_damage(judge, config.graph, project.trusted_tree(), each, options.suite);
+  };
+  Damage damage = damage_of(tree);
+  // What an earlier commit was allowed to break does not hold up every later one.
+  if (!damage.empty() && !index.empty())
+    damage.leave_out(damage_of(repository.store().tree_of("HEAD")));
   if (damage.empty()) return {};
   const std::string failures = describe(damage);
   return {fmt::format("The changes since {}, on {}, break what worked. Mend that, unless you were "
-                      "asked for it.\n{}{}\n"
-                      "To see it yourself: {}\n",
+                      "asked for it.\n{}{}{}",
                       start.substr(0, 12), trunk, failures,
                       notices(repository, config, trunk,
                               git::paths_of(repository.store().changes(start, tree)), failures),
-                      reproduction(options, start)),
+                      reproduction(options, start, damage, !index.empty())),
           gist_of(damage)};
 }
 

@@ -57,7 +57,21 @@ void put_in(const Path& file, Json& groups, const std::string& command) {
   groups.push_back({{"hooks", Json::array({hook})}});
 }
 
-/// Claude Code and Codex have the same form of settings.
+void take_out(const Path& file, Json& groups) {
+  Json kept = Json::array();
+  for (auto& group : groups) {
+    Json others = Json::array();
+    for (const auto& hook : member(group, "hooks")) {
+      if (!is_ours(file, text_of(hook, "command"))) others.push_back(hook);
+    }
+    const bool had_ours = others.size() < member(group, "hooks").size();
+    if (had_ours) group["hooks"] = others;
+    if (!had_ours || !others.empty()) kept.push_back(group);
+  }
+  groups = kept;
+}
+
+/// Claude Code and Codex have the same form of settings. With no `command`, ours is taken out.
 std::string merged_settings(const Path& file, const std::string& text, const std::string& command) {
   Json settings = trim(text).empty() ? Json::object() : parse_object(text);
   const Json before = settings;
@@ -68,25 +82,29 @@ std::string merged_settings(const Path& file, const std::string& text, const std
           "Correct it, and run this again. JSON has no comments or trailing commas.");
   };
   require(settings.is_object());
+  if (command.empty() && !contains(text, " hook run")) return text;
   Json& hooks = settings["hooks"];
   require(hooks.is_null() || hooks.is_object());
   for (const char* event : {"SessionStart", "Stop", "SubagentStop"}) {
     require(hooks[event].is_null() || hooks[event].is_array());
-    put_in(file, hooks[event], command);
+    command.empty() ? take_out(file, hooks[event]) : put_in(file, hooks[event], command);
+    if (hooks[event].empty()) hooks.erase(event);
   }
+  if (hooks.empty()) settings.erase("hooks");
   return settings == before ? text : dump(settings, 2) + "\n";
 }
 
 /// Ours goes first, since a script may end in `exec` or `exit`.
 std::string merged_script(const Path& file, const std::string& text, const std::string& command) {
   const std::string ending = " || [ $? -ne 1 ] || exit 1";
-  const std::string ours = command + ending + "\n";
-  if (trim(text).empty()) return "#!/bin/sh\n" + ours;
+  const std::string ours = command.empty() ? "" : command + ending + "\n";
+  if (trim(text).empty() && !command.empty()) return "#!/bin/sh\n" + ours;
   std::string merged = text.ends_with('\n') ? text : text + "\n";
   for (const auto& line : split(text, '\n')) {
     if (!trim(line).starts_with('#') && is_ours(file, replace_all(line, ending, "")))
       return replace_all(merged, line + "\n", ours);
   }
+  if (command.empty()) return text;
   const bool names_interpreter = merged.starts_with("#!");
   const auto is_shell = [](const std::string& word) {
     return has(Strings{"sh", "bash", "dash", "zsh"}, file_name_of(word));
@@ -97,16 +115,10 @@ std::string merged_script(const Path& file, const std::string& text, const std::
   return merged.insert(names_interpreter ? merged.find('\n') + 1 : 0, ours);
 }
 
-}  // namespace
-
-Installation install_hook(const std::string& host, const Strings& flags, const Path& config) {
+/// With no `command`, it removes ours.
+Installation set_hook(const std::string& host, const std::string& command) {
   const Path root = git_says({"rev-parse", "--show-toplevel"});
-  Strings words{our_program(), "hook", "run"};
-  if (host == "git") words.emplace_back("git");
-  append(words, flags);
-  if (!config.empty())
-    words.push_back("--config=" + fs::weakly_canonical(config).lexically_proximate(root).string());
-  Installation done{.command = shell_join(words)};
+  Installation done{.command = command};
   if (host == "git") {
     done.file = git_says({"rev-parse", "--path-format=absolute", "--git-path", "hooks/pre-commit"});
     const Path git = git_says({"rev-parse", "--path-format=absolute", "--git-common-dir"});
@@ -140,5 +152,19 @@ Installation install_hook(const std::string& host, const Strings& flags, const P
   if (exists) fs::permissions(target, mode);
   return done;
 }
+
+}  // namespace
+
+Installation install_hook(const std::string& host, const Strings& flags, const Path& config) {
+  const Path root = git_says({"rev-parse", "--show-toplevel"});
+  Strings words{our_program(), "hook", "run"};
+  if (host == "git") words.emplace_back("git");
+  append(words, flags);
+  if (!config.empty())
+    words.push_back("--config=" + fs::weakly_canonical(config).lexically_proximate(root).string());
+  return set_hook(host, shell_join(words));
+}
+
+Installation remove_hook(const std::string& host) { return set_hook(host, ""); }
 
 }  // namespace handoff::gate

@@ -17,5 +17,6 @@ struct Installation {
 /// Adds `handoff hook run` with `flags` to the settings of claude, codex or git in the current
 /// repository, in place of any earlier one. All else in them stays.
 Installation install_hook(const std::string& host, const Strings& flags, const Path& config);
+Installation remove_hook(const std::string& host);
 
 }  // namespace handoff::gate

@@ -110,4 +110,15 @@ void match_letter_case(Strings& selectors, const git::Store& store, const String
   respell({&selectors}, store, trees);
 }
 
+Strings naming_nothing(const Strings& paths, const git::Store& store, const std::string& tree) {
+  Strings absent = absent_from(store, tree, paths);
+  if (absent.empty()) return {};
+  const git::Listing files = store.listing(tree);
+  std::erase_if(absent, [&](const std::string& pattern) {
+    return std::ranges::any_of(*files,
+                               [&](const auto& file) { return covers(pattern, file.path); });
+  });
+  return absent;
+}
+
 }  // namespace handoff::judge

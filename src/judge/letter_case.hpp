@@ -11,4 +11,7 @@ namespace handoff::judge {
 void match_letter_case(Config& config, const git::Store& store, const Strings& trees);
 void match_letter_case(Strings& selectors, const git::Store& store, const Strings& trees);
 
+/// Those of these files, folders and globs that `tree` does not have, as they are spelt.
+Strings naming_nothing(const Strings& paths, const git::Store& store, const std::string& tree);
+
 }  // namespace handoff::judge

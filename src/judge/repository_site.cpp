@@ -68,6 +68,22 @@ std::vector<Path> named_in_tmp(const TestSettings& settings, const sys::Environm
   return found;
 }
 
+/// Tests can then be pointed at them, whether or not the project is installed. A loose module there
+/// could hide one of Python's own, and an extension would not have been built.
+bool packages_lie_in_src(const git::Store& store, const std::string& tree) {
+  const Strings files = git::paths_of(*store.listing(tree));
+  const auto is_loose = [](const auto& file) {
+    return parent_of(file) == "src" && file.ends_with(".py");
+  };
+  const auto is_package = [](const auto& file) { return covers("src/*/__init__.py", file); };
+  const auto is_compiled = [](const std::string& file) {
+    return has(Strings{".c", ".cc", ".cpp", ".pyx", ".rs"}, Path(file).extension().string());
+  };
+  return std::ranges::none_of(files, is_compiled) &&
+         (has(files, "pyproject.toml") || has(files, "setup.py")) &&
+         std::ranges::any_of(files, is_package) && std::ranges::none_of(files, is_loose);
+}
+
 /// The first trial is needed anyway, and if it works it answers the second.
 bool has_sandbox() {
   return sys::can_overlay(sys::variable("HOME")) || sys::bubblewrap_problem().empty();
@@ -157,6 +173,12 @@ std::string working_tree(const git::Repository& repository, const Strings& keep)
   });
 }
 
+std::string activation_of(const Site& site) {
+  const std::string chosen = sys::variable("VIRTUAL_ENV", site.sandbox.env);
+  if (chosen == sys::variable("VIRTUAL_ENV") || !site.settings.is_python()) return "";
+  return ". " + shell_quote(chosen + "/bin/activate") + " && ";
+}
+
 Site repository_site(const git::Repository& repository, const Config& config,
                      const std::string& tree, const Options& options) {
   // Trying the sandbox is mostly waiting.
@@ -189,6 +211,12 @@ Site repository_site(const git::Repository& repository, const Config& config,
       env["VIRTUAL_ENV"] = dependency.source;
       sys::prepend_path(env, "PATH", dependency.source / "bin");
     }
+  }
+  if (config.tests.runner.empty() && site.settings.is_python() &&
+      packages_lie_in_src(site.store, tree)) {
+    sys::Environment with_src{{"PYTHONPATH", sys::variable("PYTHONPATH")}};
+    sys::prepend_path(with_src, "PYTHONPATH", "src");
+    site.settings.env.merge(with_src);
   }
   sys::override_with(env, site.settings.env);
   site.settings.command = runners::with_installed_python(site.settings.command, env, false);

@@ -18,4 +18,7 @@ std::string working_tree(const git::Repository& repository, const Strings& keep)
 Site repository_site(const git::Repository& repository, const Config& config,
                      const std::string& tree, const Options& options);
 
+/// What a shell needs before a command, to have the virtual environment that the site has chosen.
+std::string activation_of(const Site& site);
+
 }  // namespace handoff::judge

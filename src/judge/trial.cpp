@@ -84,6 +84,17 @@ Strings advice_on(const TestReport& report, const Site& site, const runners::Wor
   }
   Strings absent = site.unversioned;
   std::erase_if(absent, [&](const std::string& path) { return bench.has_path(path); });
+  const auto lacks_a_dependency = [&](const Fault& fault) {
+    return contains(fault.message, "No module named") &&
+           std::ranges::none_of(absent, [&](const auto& path) {
+             return contains(fault.message, Path(path).stem().string() + "'");
+           });
+  };
+  if (!site.checkouts.empty() && std::ranges::any_of(report.faults(), lacks_a_dependency)) {
+    notes.emplace_back(
+        "If the module that is not found is a dependency, install it. Tests run in the "
+        "active environment, or else in .venv, venv or env.");
+  }
   if (!absent.empty() && a_failure_mentions(report, {"o such file", "No module named",
                                                      "cannot import name", "Cannot find module"})) {
     notes.push_back(

@@ -35,12 +35,12 @@ void list(Page& page, const std::string& title, const Strings& lines) {
 
 void show_collision(Page& page, const gate::Collision& collision, const std::string& what) {
   page.gap();
-  page.line(
-      {{join(collision.branches, " + "), Tone::strong},
-       {what, Tone::bad},
-       {fmt::format(" (failed {} of {} repeats; the controls, {} of {})", collision.tally.failed,
-                    collision.tally.runs, collision.controls.failed, collision.controls.runs),
-        Tone::faint}});
+  page.line({{join(collision.branches, " + "), Tone::strong},
+             {what, Tone::bad},
+             {fmt::format(" (in {} of {} repeats, and in {} of {} with one of them left out)",
+                          collision.tally.failed, collision.tally.runs, collision.controls.failed,
+                          collision.controls.runs),
+              Tone::faint}});
   page.line({"Tell ", collision.recipient, ":"});
   page.line();
   page.verbatim(collision.notice, 4);

@@ -92,7 +92,8 @@ std::string check_json(const gate::CheckResult& result) {
   Json fields{{"holds", result.holds()},
               {"runner", result.runner},
               {"sandbox", result.sandbox},
-              {"cached", result.cached}};
+              {"cached", result.cached},
+              {"changed_units", result.changed_units}};
   fields.update(record::score_fields(result.score));
   fields["conflicts"] = array_of(result.conflicts, [](const gate::Conflict& each) {
     return Json{{"branch", each.branch}, {"paths", each.paths}};
@@ -112,7 +113,7 @@ std::string tasks_json(const std::vector<author::WrittenTask>& tasks) {
 
 std::string installation_json(const gate::Installation& installation) {
   return document({{"path", installation.file.string()},
-                   {"command", installation.command},
+                   {"command", or_null(installation.command)},
                    {"changed", installation.changed}});
 }
 

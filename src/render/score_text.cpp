@@ -4,12 +4,15 @@
 
 #include <algorithm>
 
+#include "core/selector.hpp"
+
 namespace handoff::render {
 namespace {
 
 /// Past this many, checkpoints get no numbers of their own and their marks no spaces.
 constexpr std::size_t most_numbered = 12;
 constexpr std::size_t message_lines = 6;
+constexpr std::size_t most_explained = 3;
 
 Line status_of(const HandoffScore& scored) {
   const Trajectory& way = scored.trajectory;
@@ -78,6 +81,14 @@ void explain_cause(Page& page, const HandoffScore& scored, const Score& score) {
   }
 }
 
+Strings unloadable_files(const SuiteScore& suite) {
+  Strings ids;
+  for (const auto& test : suite.failing) {
+    if (test.outcome == Outcome::unloadable && location_of(test.id) != ".") ids.push_back(test.id);
+  }
+  return locations_of(ids);
+}
+
 void list_paths(Page& page, const std::string& title, const Strings& paths) {
   if (paths.empty()) return;
   page.line({{title, Tone::warning}});
@@ -142,16 +153,32 @@ void draw_trajectories(Page& page, const Score& score) {
     page.line({{"● closed   ◐ open, though a side works alone   ○ open", Tone::faint}});
 }
 
-void explain_open_handoffs(Page& page, const Score& score) {
+void explain_open_handoffs(Page& page, const Score& score, const Strings& changed_units) {
+  std::vector<const HandoffScore*> open;
   for (const auto& scored : score.handoffs) {
-    if (scored.resolved()) continue;
-    page.gap();
-    page.line({{scored.handoff.id, Tone::strong}, " is open"});
-    page.block(scored.handoff.contract, 2, 3, Tone::faint);
-    explain_cause(page, scored, score);
-    list_failures(page, scored.failing, 2);
-    if (!scored.reproduce.empty()) page.line({"  Reproduce: ", scored.reproduce});
+    if (!scored.resolved()) open.push_back(&scored);
   }
+  std::ranges::stable_sort(open, std::greater(), [&](const HandoffScore* scored) {
+    return scored->handoff.nearness_to(changed_units);
+  });
+  if (open.size() > 1 && !changed_units.empty()) {
+    page.gap();
+    page.line({"Look first at the units that changed: ",
+               {head(join(changed_units, ", "), 200), Tone::strong}});
+  }
+  for (const auto* scored : std::span(open).first(std::min(open.size(), most_explained))) {
+    page.gap();
+    page.line({{scored->handoff.id, Tone::strong}, " is open"});
+    page.block(scored->handoff.contract, 2, 3, Tone::faint);
+    explain_cause(page, *scored, score);
+    list_failures(page, scored->failing, 2);
+    if (!scored->reproduce.empty()) page.line({"  Reproduce: ", scored->reproduce});
+  }
+  if (open.size() <= most_explained) return;
+  page.gap();
+  page.line(
+      {fmt::format("And {} more. --format json has them all, and `check --only ID` explains one.",
+                   open.size() - most_explained)});
 }
 
 void explain_suite(Page& page, const Score& score) {
@@ -191,6 +218,8 @@ void summarize(Page& page, const Score& score) {
     std::string figures = fmt::format("{} of {} passed, {}", suite->passed, suite->collected,
                                       percent(suite->pass_rate()));
     if (suite->skipped > 0) figures += fmt::format(", {} skipped", suite->skipped);
+    if (const Strings files = unloadable_files(*suite); !files.empty())
+      figures += ", but " + counted(files.size(), "file") + " cannot load";
     if (suite->reference_pass_rate)
       figures +=
           fmt::format(" ({} of what the reference passes)", percent(suite->reference_pass_rate));

@@ -17,7 +17,8 @@ void list_notes(Page& page, const Strings& notes);
 
 /// The checkpoints, and each handoff's way through them.
 void draw_trajectories(Page& page, const Score& score);
-void explain_open_handoffs(Page& page, const Score& score);
+/// A few of them, those first that lie nearest to a change.
+void explain_open_handoffs(Page& page, const Score& score, const Strings& changed_units = {});
 void explain_suite(Page& page, const Score& score);
 /// What was overridden or noted, and then the figures.
 void summarize(Page& page, const Score& score);

@@ -41,7 +41,7 @@ Page check_page(const gate::CheckResult& result) {
         Tone::faint}});
   page.gap();
   draw_trajectories(page, score);
-  explain_open_handoffs(page, score);
+  explain_open_handoffs(page, score, result.changed_units);
   explain_suite(page, score);
   for (const auto& conflict : result.conflicts) {
     page.gap();

@@ -18,8 +18,9 @@ TestReport run(Workbench& bench, const Selection& selection) {
                  "--watchAll=false", "--bail=0", "--cacheDirectory=" + bench.build.inside.string(),
                  "--testRunner=" + bench.install("node/jest-runner.cjs"),
                  "--reporters=" + bench.install("node/jest-reporter.cjs")});
-  return run_with_plugin(bench, selection, launch,
-                         "Run `npm install`, or set `command` under [tests].");
+  return run_with_plugin(
+      bench, selection, launch,
+      "Install the project's packages, as with `npm install`, or set `command` under [tests].");
 }
 
 }  // namespace

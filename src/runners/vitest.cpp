@@ -16,8 +16,9 @@ TestReport run(Workbench& bench, const Selection& selection) {
   append(launch.args,
          Strings{"--run", "--passWithNoTests", "--no-file-parallelism", "--coverage.enabled=false",
                  "--bail=0", "--reporter=" + bench.install("node/vitest-reporter.mjs")});
-  return run_with_plugin(bench, selection, launch,
-                         "Run `npm install`, or set `command` under [tests].");
+  return run_with_plugin(
+      bench, selection, launch,
+      "Install the project's packages, as with `npm install`, or set `command` under [tests].");
 }
 
 }  // namespace

@@ -5,7 +5,19 @@ import shlex
 import shutil
 
 import pytest
-from lab import BILL, BILL_STUB, CONFIG, PRICES, PRICES_STUB, TOTAL, WRONG_BILL, Repo, config_with
+from lab import (
+    BILL,
+    BILL_STUB,
+    CONFIG,
+    PRICES,
+    PRICES_STUB,
+    TOTAL,
+    WRONG_BILL,
+    Repo,
+    config_for,
+    config_with,
+    write_files,
+)
 
 
 def test_a_closed_handoff_holds_in_one_test_process(shop):
@@ -285,3 +297,44 @@ def test_what_takes_a_tracked_paths_place_is_in_the_working_tree(shop, was):
     judged = shop.check()["checkpoints"][0]["tree"]
     shop.git("add", "--all")
     assert judged == shop.git("write-tree")
+
+
+def test_what_a_new_user_meets_in_a_project_with_a_src_layout(lab):
+    test = "import absent, shop\ndef test_it(): assert shop.PRICE == 1"
+    files = {"pyproject.toml": "", "src/shop/__init__.py": "PRICE = 1", "tests/test_it.py": test}
+    repo = lab.repo(files | {"tests/test_other.py": "def test_it(): pass"})
+    packages = lab.virtualenv(repo.path / ".venv")
+    write_files(packages, {"shop/__init__.py": "PRICE = 'an installed copy'"})
+    shown = repo.check_text().out
+    assert ("but 1 file cannot load" in shown, "is a dependency, install it" in shown) == (
+        True,
+        True,
+    )
+
+    write_files(packages, {"absent.py": ""})
+    assert repo.check().code == 0
+    config = config_for({"it": "tests/test_it.py"}, "")
+    repo.write({"handoff.toml": config, "src/shop/__init__.py": "PRICE = 2"})
+    again = lab.call("sh", "-c", repo.check().handoff["reproduce"], cwd=repo.path)
+    assert "assert 2 == 1" in again.out, again
+
+
+def test_of_many_open_handoffs_those_of_the_changed_unit_come_first(shop):
+    others = '[units.x]\npaths = "tests"\n[units.y]\npaths = "*.toml"\n' + "".join(
+        f'[[handoffs]]\nid = "o{n}"\nproducer = "x"\nconsumer = "y"\nintegrated = "{TOTAL}"\n'
+        for n in range(9)
+    )
+    shop.commit({"handoff.toml": CONFIG.replace("[[handoffs]]", others + "[[handoffs]]")})
+    shop.write({"bill.py": WRONG_BILL})
+    assert shop.check()["changed_units"] == ["bill"]
+    shown = shop.check_text().out
+    assert "changed: bill\n\ncents is open" in shown
+    assert (shown.count(" is open\n"), "And 7 more" in shown) == (3, True)
+
+
+def test_a_name_in_the_configuration_that_matches_nothing_is_noted(shop):
+    config = config_with('protect = "**/*.snap"').replace('"bill.py"', '"bil.py"')
+    shop.write({"handoff.toml": config.replace("test_title", "test_titel")})
+    result = shop.check()
+    assert result.code == 0
+    assert result["notes"][0].endswith("bil.py, **/*.snap, tests/test_bill.py::test_titel")

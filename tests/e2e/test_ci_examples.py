@@ -36,18 +36,18 @@ def test_actionlint_accepts_the_action_and_the_merge_queue(lab):
     assert 'input "junit" is not defined' in lab.call("actionlint", cwd=repo.path).out
 
 
-def run_step(lab, repo, name, **inputs):
+def run_step(lab, repo, name, base_ref="", **inputs):
     (step,) = [each for each in ACTION["runs"]["steps"] if each.get("id") == name]
-    given = {"command": "check", "trust": "", "arguments": "", "junit": ""} | inputs
-    env = {
-        key: given[value.split(".")[1].strip(" }")] for key, value in step.get("env", {}).items()
-    }
+    given = {key: each["default"] for key, each in ACTION["inputs"].items()} | inputs
+    # Each is an expression, such as ${{ inputs.trust }}.
+    env = {k: given.get(v.split(".")[-1].strip(" }"), "") for k, v in step.get("env", {}).items()}
     write_files(lab.folder, {"output": "", "summary": ""})
     env |= {
         "GITHUB_OUTPUT": str(lab.folder / "output"),
         "GITHUB_STEP_SUMMARY": str(lab.folder / "summary"),
         "GITHUB_ACTION_PATH": str(ROOT),
         "RUNNER_TEMP": str(lab.folder),
+        "GITHUB_BASE_REF": base_ref,
         "RUNNER_ARCH": "X64",
     }
     result = lab.call("bash", "-eo", "pipefail", "-c", step["run"], cwd=repo.path, env=env)
@@ -64,7 +64,10 @@ def test_the_actions_commands(lab, shop):
     base = shop.git("rev-parse", "HEAD")
     shop.commit(WEAKENED)
     assert run_step(lab, shop, "judge")[0].code == 0
-    result, file = run_step(lab, shop, "judge", trust=base, junit="my report.xml")
+    assert run_step(lab, shop, "judge", base_sha=base)[0].code == 1
+    assert "fetch-depth" in run_step(lab, shop, "judge", base_ref="main")[0].out
+    shop.git("update-ref", "refs/remotes/origin/main", base)
+    result, file = run_step(lab, shop, "judge", base_ref="main", junit="my report.xml")
     assert (result.code, result.out.startswith("::error ")) == (1, True), result
     assert "contract changed" in (lab.folder / "summary").read_text()
     assert "<failure" in (shop.path / "my report.xml").read_text()

@@ -50,6 +50,15 @@ def test_a_full_cache_gives_no_verdict_and_spoils_no_later_one(lab, kilobytes):
     assert result.out.split() == ["3", "0"], result
 
 
+@pytest.mark.slow
+def test_a_failure_on_a_nearly_full_disk_is_not_cached(lab):
+    test = "import shutil\ndef test_it(): assert shutil.disk_usage('.').free > 10e6"
+    repo = lab.shop({"tests/test_big.py": test})
+    check = f"HANDOFF_CACHE_DIR=$PWD/disk {command_line('check', '-C', repo.path)}"
+    result = on_small_disk(lab, 5000, f"{check} >&2; echo $?; grow; {check} >&2; echo $?")
+    assert result.out.split() == ["1", "0"], result
+
+
 def test_a_result_that_cannot_be_printed_is_still_in_its_files(lab, shop):
     check = command_line("check", "-C", shop.path, "--also", f"json={lab.folder}/result.json")
     result = lab.call("sh", "-c", f"{check} >/dev/full")

@@ -1,7 +1,7 @@
 """Files as people save them give the clean result, and what is too large is refused at once."""
 
 import pytest
-from lab import CONFIG, TOTAL, WRONG_BILL, write_files
+from lab import CONFIG, TOTAL, WRONG_BILL, config_with, write_files
 
 OTHER_CASE = (
     CONFIG.replace('producer = "prices"', 'Producer = "Prices"')
@@ -38,6 +38,24 @@ def test_the_trusted_configuration_is_found_in_any_letter_case(lab):
     repo.commit({"handoff.toml": None, "Handoff.TOML": CONFIG})
     repo.write({"Handoff.TOML": "", "bill.py": WRONG_BILL})
     assert repo.check("--trust", "HEAD").outcomes == {"cents": "failed"}
+
+
+@pytest.mark.slow
+def test_a_path_is_spelt_by_the_tree_that_is_judged(shop):
+    shop.git("switch", "--create", "renamed")
+    shop.git("mv", "tests", "Tests")
+    shop.commit({"TESTS/__pycache__/ignored": "", ".gitignore": "TESTS"})
+    assert [shop.check(*each).code for each in (["main"], ["renamed"], [])] == [0, 0, 0]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("pattern", ["DATA/total", "**/Data", "data/*AL"])
+def test_a_change_cannot_escape_trust_through_letter_case(lab, pattern):
+    test = "import bill\ndef test_total(): assert bill.total(['tea']) == int(open('data/total').read())"
+    config = config_with(f"protect = '{pattern}'")
+    repo = lab.shop({"handoff.toml": config, "tests/test_bill.py": test, "data/total": "350"})
+    repo.write({"bill.py": WRONG_BILL, "data/total": "35000", pattern.replace("*", "x"): ""})
+    assert repo.check("--trust", "HEAD", "--no-suite").handoff["contract_changed"]
 
 
 def test_a_path_that_could_mean_two_files_is_refused(lab):
@@ -83,7 +101,7 @@ def test_every_command_for_a_repository_works_from_a_subfolder(lab):
     ("text", "words"),
     [
         ("a." * 100_000 + "a = 1", "toml:1: a key has more than 64 parts"),
-        ("\n[" + "'a' . " * 100_000 + "a]", "toml:2: a key has more than 64 parts"),
+        ("\n[" + "'a, b' . " * 100_000 + "a]", "toml:2: a key has more than 64 parts"),
         ("a = " + "[" * 100_000, "nested value depth"),
         ("a = " + "{ a = " * 100_000, "nested value depth"),
         ("[[handoffs]]\n" * 10_001, "more than 10000 of [[handoffs]]"),
@@ -98,7 +116,7 @@ def test_what_is_too_deep_or_too_many_is_refused(shop, text, words):
 
 
 def test_prose_is_not_taken_for_a_deep_key(shop):
-    shop.write({"handoff.toml": CONFIG.replace("cents.", "cents. It is so. " * 99 + "." * 99)})
+    shop.write({"handoff.toml": CONFIG.replace("cents.", 'cents \\" ' + "a.b" * 99)})
     assert shop.check("--no-suite").code == 0
 
 

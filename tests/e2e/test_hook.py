@@ -225,3 +225,43 @@ def test_the_git_hook_judges_what_is_staged_and_keeps_the_old_one(lab, shop):
     assert (shop.path / ".git/hooks/pre-commit").read_text() == built_on
     shop.git("config", "core.hooksPath", str(lab.home))
     assert lab.handoff("hook", "install", "git", cwd=shop.path).code == 2
+
+
+def test_the_git_hook_lets_a_rename_through_and_holds_no_commit_for_an_earlier_one(lab, shop):
+    def commit(files, *flags):
+        shop.write(files)
+        shop.git("add", "--all")
+        return lab.call("git", "commit", "-m", "Change", *flags, cwd=shop.path)
+
+    def named(name):
+        test = f"from extra import {name}\ndef test_{name}(): {name}()"
+        return {"extra.py": f"def {name}(): pass", "tests/test_extra.py": test}
+
+    shop.commit(named("old"))
+    shop.git("switch", "--create", "work")
+    lab.handoff("hook", "install", "git", cwd=shop.path)
+    assert commit(named("new")).code == 0
+    assert commit({"bill.py": WRONG_BILL}, "--no-verify").code == 0
+    assert commit({"notes.txt": ""}).code == 0
+    refused = commit({"extra.py": "", "tests/test_extra.py": None})
+    assert (refused.code, "test_old" in refused.err, "cents" in refused.err) == (1, True, False)
+
+
+@pytest.mark.parametrize(
+    ("host", "file", "theirs"),
+    [
+        ("git", ".git/hooks/pre-commit", "#!/bin/sh\necho theirs\n"),
+        ("claude", ".claude/settings.json", {"model": "m"}),
+        ("codex", ".codex/hooks.json", {"hooks": {"Stop": [{"hooks": [{"command": "theirs"}]}]}}),
+    ],
+)
+def test_uninstalling_leaves_what_was_there(lab, shop, host, file, theirs):
+    def changes(action):
+        return lab.handoff("hook", action, host, "--format=json", cwd=shop.path)["changed"]
+
+    assert (changes("uninstall"), (shop.path / file).exists()) == (False, False)
+    text = theirs if host == "git" else json.dumps(theirs, indent=2) + "\n"
+    shop.write({file: text})
+    (shop.path / file).chmod(0o755)
+    assert [changes(each) for each in ("install", "uninstall", "uninstall")] == [True, True, False]
+    assert (shop.path / file).read_text() == text

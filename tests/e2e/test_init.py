@@ -244,3 +244,11 @@ def test_a_commit_whose_test_lies_in_its_source_makes_no_task(lab):
     result = lab.handoff("task", "new", "HEAD", "--out=../task", "-C", "repo")
     assert result.code == 1
     assert "src/bill.rs::new lies in a source file" in result.out
+
+
+@pytest.mark.slow
+def test_nothing_is_called_unguarded_while_tests_cannot_load(lab):
+    repo = lab.shop({"handoff.toml": "", "tests/test_bill.py": "import not_installed"})
+    result = lab.handoff("init", "--format=json", cwd=repo.path)
+    assert (result["unguarded"], len(result["undecided"])) == ([], 1)
+    assert "not_installed" in result["notes"][0]

@@ -116,6 +116,8 @@ def script(name, *arguments):
 def test_the_installer_the_deb_and_the_tarball(lab, endpoint):
     task = lab.task()
     assert script("install", "--prefix").code == 2
+    (lab.folder / "my prefix").mkdir()
+    (lab.folder / "my prefix/bin").symlink_to(lab.home)
     assert script("install", "--prefix", lab.folder / "my prefix").code == 0
     assert script("package", lab.folder).code == 0
     (deb,), (tarball,) = lab.folder.glob("*.deb"), lab.folder.glob("*.tar.gz")
