@@ -7,9 +7,9 @@ inputs:
     default: check
   trust:
     description: >-
-      For check, the revision whose tests must pass too. By default it is the base of the pull
-      request or of the merge group. Give '' for none.
-    default: ${{ github.event.merge_group.base_sha || github.event.pull_request.base.sha }}
+      For check, the revision whose tests must pass too. With auto it is where the pull request
+      leaves its base branch, or the base of the merge group. Give '' for none.
+    default: auto
   arguments:
     description: More arguments, separated by spaces or line ends. Quotes keep a word together.
     default: ''
@@ -22,7 +22,7 @@ inputs:
 
 outputs:
   result:
-    description: The path of a file that holds the result as JSON, if there was a verdict.
+    description: The path of the result as JSON. With no verdict, there is no such file.
     value: ${{ steps.judge.outputs.result }}
 
 runs:
@@ -81,11 +81,22 @@ runs:
         INPUT_TRUST: ${{ inputs.trust }}
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
         INPUT_JUNIT: ${{ inputs.junit }}
+        QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
       run: |
         # xargs splits and unquotes as a shell would, but runs nothing.
         xargs --no-run-if-empty printf '%s\0' <<<"$INPUT_ARGUMENTS" >"$RUNNER_TEMP/handoff-words"
         mapfile -d '' words <"$RUNNER_TEMP/handoff-words"
-        if [[ $INPUT_COMMAND == check && $INPUT_TRUST ]]; then words+=(--trust "$INPUT_TRUST"); fi
+        [[ $INPUT_COMMAND == check ]] || INPUT_TRUST=
+        if [[ $INPUT_TRUST == auto && $GITHUB_BASE_REF ]]; then
+          # Not the event's base.sha, which may be older than the merge that is checked out.
+          INPUT_TRUST=$(git merge-base HEAD "origin/$GITHUB_BASE_REF") || {
+            echo "::error::Handoff needs the base branch. Check out with fetch-depth: 0."
+            exit 3
+          }
+        elif [[ $INPUT_TRUST == auto ]]; then
+          INPUT_TRUST=$QUEUE_BASE
+        fi
+        if [[ $INPUT_TRUST ]]; then words+=(--trust "$INPUT_TRUST"); fi
         if [[ $INPUT_JUNIT ]]; then words+=(--also "junit=$INPUT_JUNIT"); fi
         result=$(mktemp --dry-run "$RUNNER_TEMP/handoff-XXXXXX.json")
         echo "result=$result" >>"$GITHUB_OUTPUT"

@@ -22,8 +22,12 @@ install(CODE "
   endif()
   file(INSTALL \"${shipped}/zsh\" DESTINATION \"\${CMAKE_INSTALL_PREFIX}/share/zsh/\${folder}\"
        RENAME _handoff)")
+install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY schemas DESTINATION share/handoff)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+# The manual links to them.
+file(MAKE_DIRECTORY ${shipped})
+file(CREATE_LINK ../../handoff/schemas ${shipped}/schemas SYMBOLIC)
+install(FILES ${shipped}/schemas DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 # The program holds these packages' code, so their licences go with it.

@@ -5,6 +5,8 @@ name: Handoff
 on:
   pull_request:
   merge_group:
+  push:
+    branches: [main] # only a build that is cached here serves the other two
 
 permissions:
   contents: read

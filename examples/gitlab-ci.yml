@@ -1,4 +1,13 @@
 # Add this to .gitlab-ci.yml. With merged results or a merge train, it judges the merge itself.
+
+# Without rules like these, your other jobs would run in a pipeline that does not gate the merge.
+workflow:
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS && $CI_PIPELINE_SOURCE == "push"
+      when: never
+    - when: always
+
 handoffs:
   image: debian:12
   rules:

@@ -42,6 +42,11 @@ configure() {
     libcpp-httplib-dev libcurl4-openssl-dev libfmt-dev libpugixml-dev libssl-dev \
     libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev libbrotli-dev
   need_program npm npm # it fetches tree-sitter and Vega-Lite
+  # A build that came along with a moved or copied checkout belongs to the old one.
+  if [ -f "$build_folder/CMakeCache.txt" ] &&
+    ! [ "$(sed -n 's/^CMAKE_HOME_DIRECTORY:INTERNAL=//p' "$build_folder/CMakeCache.txt")" -ef "$root" ]; then
+    rm -r "$build_folder"
+  fi
   [ -f "$build_folder/build.ninja" ] ||
     cmake -S "$root" -B "$build_folder" -G Ninja -DCMAKE_BUILD_TYPE=Release \
       -DCMAKE_{C,CXX}_FLAGS_RELEASE=-O1 "${cmake_options[@]}" --log-level=WARNING >&2
