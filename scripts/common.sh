@@ -71,6 +71,11 @@ use_sanitizer() {
   cmake_options=(-DHANDOFF_SANITIZER="$1" -DCMAKE_CXX_COMPILER=clang++-19)
 }
 
+# Whether the demo's test runner is there.
+has_pytest() {
+  "$(command -v python || echo python3)" -c 'import pytest' 2>/dev/null
+}
+
 # Puts the Python tools of tests/tools/requirements.txt first on PATH.
 use_python_tools() {
   local venv=$root/build/venv wanted=$root/tests/tools/requirements.txt

@@ -23,6 +23,8 @@ std::string syntax_remedy(std::string_view description, std::string_view text) {
   if (contains(text, "\u201C") || contains(text, "\u2018")) {
     return "The file has curly quotes, which TOML does not take. Use straight ones.";
   }
+  if (contains(text, "\u00A0")) return "The file has a no-break space. Use a plain one.";
+  if (text.starts_with("```")) return "Take out the lines of Markdown's code fence.";
   return "Correct the TOML there. Text needs quotes, and a list needs commas.";
 }
 

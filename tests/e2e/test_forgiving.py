@@ -115,6 +115,14 @@ def test_what_is_too_deep_or_too_many_is_refused(shop, text, words):
     assert (result.code, words in result.err) == (2, True), result
 
 
+@pytest.mark.parametrize(
+    ("text", "words"), [(f"```toml\n{CONFIG}```", "code fence"), ("format\xa0= 1", "no-break")]
+)
+def test_what_pasting_leaves_is_named(shop, text, words):
+    shop.write({"handoff.toml": text})
+    assert words in shop.check().err
+
+
 def test_prose_is_not_taken_for_a_deep_key(shop):
     shop.write({"handoff.toml": CONFIG.replace("cents.", 'cents \\" ' + "a.b" * 99)})
     assert shop.check("--no-suite").code == 0
