@@ -148,6 +148,8 @@ class Lab:
         }
         for name in ("ASAN", "UBSAN", "TSAN"):
             self.env[f"{name}_OPTIONS"] = f"log_path='{folder}/sanitizer'"
+        # A forked warden has its parent's threads on record, and can never join them.
+        self.env["TSAN_OPTIONS"] += " report_thread_leaks=0"
         (self.home / ".gitconfig").write_text(
             "[user]\nname = Test\nemail = test@localhost\n[init]\ndefaultBranch = main\n"
             '[protocol "file"]\nallow = always\n[safe]\ndirectory = *\n'
