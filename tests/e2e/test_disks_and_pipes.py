@@ -16,7 +16,7 @@ def command_line(*arguments):
 def on_small_disk(lab, kilobytes, script):
     """Runs a shell script while `disk` is a file system of this size, which `grow` enlarges."""
     (lab.folder / "disk").mkdir(exist_ok=True)
-    start = f"mount -t tmpfs -o size={kilobytes}k none disk; grow() {{ mount -o remount,size=200m disk; }}"
+    start = f"mount -t tmpfs -o size={kilobytes}k none disk; grow() {{ mount --options-mode=ignore -o remount,size=200m disk; }}"
     return lab.call("unshare", "--mount", "--map-root-user", "sh", "-c", f"{start}\n{script}")
 
 

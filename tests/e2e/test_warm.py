@@ -73,6 +73,8 @@ LEFTOVERS = {
 )
 def test_what_one_tree_leaves_does_not_reach_the_next(lab, kind):
     found, leave = LEFTOVERS[kind]
+    if ("home" in kind or kind == "virtualenv") and "without overlays" in lab.handoff("doctor").out:
+        pytest.skip("this bubblewrap refuses such a write")
     test = f"""
         import ctypes, os, pytest
         from pathlib import Path
