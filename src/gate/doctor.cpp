@@ -37,6 +37,9 @@ Finding examine_runner(const Path& config_file, bool sandbox) {
     Finding finding = try_runner({.runner = "pytest", .command = "python3 -m pytest"},
                                  sys::inherited_environment(), "/");
     finding.detail += " (this is no repository, so the demo's runner was tried)";
+    // Debian's own Python has no pip, and refuses one that is installed.
+    if (!finding.ok && sys::variable("VIRTUAL_ENV").empty())
+      finding.fix = "sudo apt-get install python3-pytest";
     return finding;
   }
   const judge::Project project(config_file, "");

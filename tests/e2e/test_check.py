@@ -279,6 +279,15 @@ def test_doctor_names_what_is_wrong_and_the_fix(lab, shop):
     assert found["sandbox"]["fix"]
 
 
+@pytest.mark.parametrize(("venv", "installer"), [("", "apt-get"), ("/venv", "pip")])
+def test_doctor_suggests_pip_for_the_demo_only_in_a_virtual_environment(lab, venv, installer):
+    lab.env |= {"PATH": lab.programs("git"), "VIRTUAL_ENV": venv}
+    findings = lab.handoff("doctor", "--format=json")["findings"]
+    runner = next(each for each in findings if each["name"] == "runner")
+    assert not runner["ok"]
+    assert installer in runner["fix"]
+
+
 def test_a_cache_inside_the_checkout_is_no_part_of_the_tree(shop):
     tree = shop.git("rev-parse", "HEAD^{tree}")
     for flags in ([], ["--sandbox=off"], []):
