@@ -102,7 +102,7 @@ def test_refusals_are_bounded_for_each_agent(shop):
         ),
         ({"tests/test_prices.py": "def test_a(): assert 0"}, {}, TOTAL),
         ({"handoff.toml": CONFIG.replace(f'"{TOTAL}"', f'"{TOTAL}", "absent.py"')}, {}, TOTAL),
-        ({"handoff.toml": ""}, {"tests/test_bill.py": None}, "as it was written"),
+        ({"handoff.toml": ""}, {"tests/test_bill.py": None}, "as they were written"),
         (
             {"handoff.toml": "", "tests/test_bill.py": NEEDS_COMPANY},
             {},

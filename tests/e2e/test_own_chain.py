@@ -102,7 +102,7 @@ def test_what_failed_before_counts_only_once_it_has_passed(lab):
     listed(lab, "touch early.py", "touch a", "rm a")
     result = chain(repo, "--verify=off")
     assert [each["passed"] for each in result["steps"]] == [True, True, False]
-    assert result["notes"][0].endswith("tests/test_a.py::test_b")
+    assert any(note.endswith("began: tests/test_a.py::test_b") for note in result["notes"])
 
 
 def test_a_killed_chain_goes_on_where_it_was(lab, shop):
