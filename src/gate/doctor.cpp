@@ -27,9 +27,9 @@ Finding try_runner(const TestSettings& settings, sys::Environment env, const Pat
   env["PYTHONDONTWRITEBYTECODE"] = "1";
   const sys::Exit exit = sys::run({.argv = {"/bin/sh", "-c", probe}, .folder = folder, .env = env},
                                   {.timeout = std::chrono::minutes(1)});
+  const std::string fix = runner.installer != nullptr ? runner.installer(env) : runner.install_hint;
   return {"runner", exit.ok(), true,
-          runner.name + ": " + first_line(printable(exit.out + exit.err)),
-          exit.ok() ? "" : runner.install_hint};
+          runner.name + ": " + first_line(printable(exit.out + exit.err)), exit.ok() ? "" : fix};
 }
 
 Finding examine_runner(const Path& config_file, bool sandbox) {
@@ -37,9 +37,6 @@ Finding examine_runner(const Path& config_file, bool sandbox) {
     Finding finding = try_runner({.runner = "pytest", .command = "python3 -m pytest"},
                                  sys::inherited_environment(), "/");
     finding.detail += " (this is no repository, so the demo's runner was tried)";
-    // Debian's own Python has no pip, and refuses one that is installed.
-    if (!finding.ok && sys::variable("VIRTUAL_ENV").empty())
-      finding.fix = "sudo apt-get install python3-pytest";
     return finding;
   }
   const judge::Project project(config_file, "");

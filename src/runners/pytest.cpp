@@ -5,7 +5,7 @@
 namespace handoff::runners {
 namespace {
 
-constexpr auto install_hint = "python3 -m pip install pytest";
+std::string installer(const sys::Environment& env) { return python_installer("pytest", env); }
 
 /// Whether the command does nothing but start pytest, in a way that no file of the tree changes.
 bool only_starts_pytest(const Workbench& bench) {
@@ -42,7 +42,8 @@ TestReport run(Workbench& bench, const Selection& selection) {
     for (const auto& location : locations) launch.args.push_back(bench.tree.inside / location);
   }
   return run_with_plugin(bench, selection, launch,
-                         std::string("Install pytest and the project's plugins (") + install_hint +
+                         "Install pytest and the project's plugins (" +
+                             installer(bench.sandbox.env) +
                              "), activate their environment, or set `command` under [tests].");
 }
 
@@ -59,7 +60,6 @@ Strings settings_files() {
 
 Runner pytest_runner() {
   return {.name = "pytest",
-          .install_hint = install_hint,
           .test_files = python_test_files(),
           .settings_files = settings_files(),
           .detect =
@@ -72,6 +72,7 @@ Runner pytest_runner() {
           .run = run,
           .forkable_launch = pytest_launch,
           .arguments_for = [](const std::string& id) { return Strings{id}; },
+          .installer = installer,
           .toolchain = python_toolchain,
           .inputs = [](const Workbench& bench) -> Inputs {
             return python_inputs(bench, {"pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml",

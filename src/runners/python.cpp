@@ -68,6 +68,17 @@ const Strings& python_test_files() {
   return patterns;
 }
 
+std::string python_installer(const std::string& package, const sys::Environment& env) {
+  const Path prefix =
+      sys::which("python3", env).value_or("/usr/bin/python3").parent_path().parent_path();
+  // Debian's own Python refuses pip, and an environment that uv made has none.
+  if (prefix == "/usr" || prefix == "/") return "sudo apt-get install python3-" + package;
+  return (contains(sys::read_untrusted(prefix / "pyvenv.cfg").value_or(""), "\nuv = ")
+              ? "uv pip install "
+              : "python3 -m pip install ") +
+         package;
+}
+
 std::string with_installed_python(const std::string& command, const sys::Environment& env,
                                   bool any_version) {
   const std::string program = program_of(command);

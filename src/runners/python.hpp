@@ -14,6 +14,9 @@ Inputs python_inputs(const Workbench& bench, const Strings& settings);
 const Strings& python_hook_files();
 const Strings& python_test_files();
 
+/// The shell command that gives the Python of `env` a package which Debian has too.
+std::string python_installer(const std::string& package, const sys::Environment& env);
+
 /// `command` with python3 in place of a `python` that is not on the PATH of `env`. With
 /// `any_version`, also in place of a `python3.N` that does not start.
 std::string with_installed_python(const std::string& command, const sys::Environment& env,

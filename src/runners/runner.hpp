@@ -44,6 +44,8 @@ struct Runner {
   Launch (*forkable_launch)(const Workbench&) = nullptr;
   /// Arguments with which the command runs only this test. Null if it has none.
   Strings (*arguments_for)(const std::string& id) = nullptr;
+  /// In place of `install_hint`, where that depends on the environment.
+  std::string (*installer)(const sys::Environment&) = nullptr;
   Toolchain (*toolchain)(const TestSettings&, const sys::Environment&) = nullptr;
   /// Asked after `run`. Null if they can never be known.
   Inputs (*inputs)(const Workbench&) = nullptr;

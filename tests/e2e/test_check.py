@@ -279,13 +279,24 @@ def test_doctor_names_what_is_wrong_and_the_fix(lab, shop):
     assert found["sandbox"]["fix"]
 
 
-@pytest.mark.parametrize(("venv", "installer"), [("", "apt-get"), ("/venv", "pip")])
-def test_doctor_suggests_pip_for_the_demo_only_in_a_virtual_environment(lab, venv, installer):
-    lab.env |= {"PATH": lab.programs("git"), "VIRTUAL_ENV": venv}
-    findings = lab.handoff("doctor", "--format=json")["findings"]
-    runner = next(each for each in findings if each["name"] == "runner")
-    assert not runner["ok"]
-    assert installer in runner["fix"]
+@pytest.mark.parametrize(
+    ("made_by", "installer"),
+    [
+        (None, "apt-get install python3-pytest"),
+        ("venv", "-m pip install"),
+        ("uv", "uv pip install"),
+    ],
+)
+def test_a_missing_pytest_is_met_with_the_installer_that_works_there(lab, shop, made_by, installer):
+    if made_by:
+        (lab.virtualenv(shop.path / ".venv") / "tools.pth").unlink()
+        with (shop.path / ".venv/pyvenv.cfg").open("a") as file:
+            file.write(f"{made_by} = 1.0\n")
+    lab.env["PATH"] = lab.programs("git")
+    findings = lab.handoff("doctor", "--format=json", cwd=shop.path)["findings"]
+    assert installer in next(each["fix"] for each in findings if each["name"] == "runner")
+    result = shop.check()
+    assert (result.code, installer in result.err) == (3, True), result
 
 
 def test_a_cache_inside_the_checkout_is_no_part_of_the_tree(shop):
