@@ -58,6 +58,7 @@ struct Observation {
   bool interrupted = false;  ///< a round was cut off, and taken up again
   bool unofficial = false;   ///< AsynCodeBench would leave it out of its own tables
   std::string reason;
+  std::optional<std::size_t> journal_hash;  ///< the same only for copies of one run
 
   std::optional<bool> success;
   std::optional<double> test_pass_rate;

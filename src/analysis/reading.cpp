@@ -1,6 +1,7 @@
 #include "analysis/reading.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <set>
 
@@ -71,10 +72,23 @@ bool is_refusal(const Path& file) {
          !is_our_run(run.root);
 }
 
+/// Of its end alone, which is quick to read and has the times of the last events in milliseconds.
+std::optional<std::size_t> hash_of_journal(const record::RunFolder& run) {
+  constexpr off_t bytes_read = 2048;
+  const sys::Descriptor file = sys::open_untrusted(run.journal());
+  if (!file) return std::nullopt;
+  lseek(file.get(), -bytes_read, SEEK_END);  // in a shorter file it stays at the start
+  std::string end;
+  file.read_some(end);
+  return std::hash<std::string>()(end);
+}
+
 Observation read_run(const Path& path) {
   if (is_refusal(path)) return observe(parse_object(sys::read_file(path)), failures_kept);
-  return is_our_run(path) ? observe(record::read_result({path}), failures_kept)
-                          : read_upstream_bundle(path);
+  if (!is_our_run(path)) return read_upstream_bundle(path);
+  Observation run = observe(record::read_result({path}), failures_kept);
+  run.journal_hash = hash_of_journal({path});
+  return run;
 }
 
 void find_runs(const Path& folder, bool is_named, std::set<Path>& seen, std::vector<Path>& found) {

@@ -1,10 +1,9 @@
 #include "analysis/report.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 
-#include "analysis/summaries.hpp"
+#include "analysis/differences.hpp"
 #include "sys/error.hpp"
 #include "sys/parallel.hpp"
 
@@ -12,12 +11,6 @@ namespace handoff::analysis {
 namespace {
 
 constexpr std::size_t most_models_compared = 12;
-constexpr double rounding = 1e-12;
-
-struct Cohort {
-  Key key;
-  Runs runs;
-};
 
 std::set<std::string> tasks_of(const Cohort& cohort) {
   std::set<std::string> tasks;
@@ -151,56 +144,55 @@ std::vector<Frontier> frontiers(const std::vector<Cohort>& cohorts, const String
   return all;
 }
 
-std::vector<Difference> differences(const std::vector<Cohort>& cohorts, std::uint64_t seed,
-                                    const std::function<bool(const Key&, const Key&)>& are_paired) {
-  std::vector<std::pair<const Cohort*, const Cohort*>> pairs;
-  for (const auto& from : cohorts) {
-    for (const auto& to : cohorts) {
-      if (&from != &to && are_paired(from.key, to.key)) pairs.emplace_back(&from, &to);
-    }
-  }
-  std::vector<Difference> all(pairs.size());
-  sys::parallel_for(pairs.size(), sys::usable_cores(), [&](std::size_t index) {
-    const Cohort& from = *pairs[index].first;
-    const Cohort& to = *pairs[index].second;
-    const auto paired = [&](const Measure& measure) {
-      const TaskMeans before = task_means(from.runs, measure);
-      TaskMeans gains;
-      for (const auto& [task, value] : task_means(to.runs, measure)) {
-        if (!before.contains(task)) continue;
-        const double gain = value - before.at(task);
-        gains[task] = std::abs(gain) < rounding ? 0 : gain;
-      }
-      return estimate(gains, seed);
-    };
-    all[index] = {from.key, to.key, paired(&Observation::adpr),
-                  paired(&Observation::test_pass_rate), paired(&Observation::tokens)};
-  });
-  std::erase_if(
-      all, [](const Difference& each) { return each.adpr.tasks + each.test_pass_rate.tasks == 0; });
-  return all;
+Strings names_in(const std::vector<Cohort>& cohorts) {
+  Strings names;
+  for (const auto& cohort : cohorts) names.push_back(cohort.key.name);
+  return distinct(names);
 }
 
-void compare_models(const std::vector<Cohort>& cohorts, const Strings& names,
-                    const Strings& compared, Report& report) {
+void require_comparable(const Strings& compared, const Strings& names) {
   for (const auto& name : compared) {
-    if (!has(report.names, name))
-      throw UsageError("no run has the model '" + name + "'",
-                       suggest(name, distinct(report.names)));
     if (!has(names, name))
-      throw UsageError(name + " has only chains, and --compare pairs runs of tasks");
+      throw UsageError("no run has the model '" + name + "'", suggest(name, names));
   }
   if (distinct(compared).size() < compared.size())
     throw UsageError("--compare takes two different models");
-  if (compared.empty() && names.size() > most_models_compared) {
+}
+
+void compare_models(const std::vector<Cohort>& cohorts, const std::vector<Cohort>& chains,
+                    const Strings& compared, Report& report) {
+  require_comparable(compared, distinct(report.names));
+  if (compared.empty() &&
+      std::max(names_in(cohorts).size(), names_in(chains).size()) > most_models_compared) {
     report.notes.emplace_back(
         "There are too many models to compare every pair. Name two with --compare.");
     return;
   }
-  report.between_models = differences(cohorts, report.seed, [&](const Key& from, const Key& to) {
+  const auto are_paired = [&](const Key& from, const Key& to) {
     return from.setting == to.setting &&
            (compared.empty() ? from.name < to.name : compared == Strings{from.name, to.name});
-  });
+  };
+  report.between_models = differences(cohorts, report.seed, are_paired);
+  report.chains_between_models = chain_differences(chains, report.seed, are_paired);
+  if (!compared.empty() && report.between_models.empty() && report.chains_between_models.empty())
+    report.notes.push_back(join(compared, " and ") + " share no task under the same setting.");
+}
+
+/// A backup beside its original would otherwise pass for a repeat.
+void note_copies(Report& report) {
+  std::map<std::tuple<std::string, std::string, std::size_t>, const Observation*> originals;
+  Strings copies;
+  for (const auto& run : report.readings.runs) {
+    if (!run.journal_hash) continue;
+    const auto [first, is_new] =
+        originals.try_emplace({run.task, run.model, *run.journal_hash}, &run);
+    if (!is_new) copies.push_back(run.folder.string() + " and " + first->second->folder.string());
+  }
+  if (!copies.empty()) {
+    report.notes.push_back("Copies of a run count as further runs. Here that adds " +
+                           counted(copies.size(), "run") + "; " + copies.front() +
+                           " have one journal.");
+  }
 }
 
 void note_what_is_unlike(const std::vector<Cohort>& cohorts, Report& report) {
@@ -243,15 +235,11 @@ Report analyse(Readings readings, const Strings& compared, std::uint64_t seed) {
   sys::parallel_for(cohorts.size(), sys::usable_cores(), [&](std::size_t index) {
     report.groups[index] = summarize(cohorts[index].key, cohorts[index].runs, seed);
   });
-  Strings names;
-  for (const auto& cohort : cohorts) names.push_back(cohort.key.name);
-  names = distinct(names);
   report.agreement = agreements(cohorts, report.groups);
-  report.frontiers = frontiers(cohorts, names);
+  report.frontiers = frontiers(cohorts, names_in(cohorts));
   report.from_single = differences(cohorts, seed, [](const Key& from, const Key& to) {
     return from.protocol == "single" && from.name == to.name;
   });
-  compare_models(cohorts, names, compared, report);
 
   const std::vector<Cohort> chains = cohorts_of(report, true);
   for (const auto& cohort : chains) {
@@ -260,7 +248,14 @@ Report analyse(Readings readings, const Strings& compared, std::uint64_t seed) {
     });
     report.chains.push_back(summarize_chains(cohort.key, cohort.runs, isolated, seed));
   }
+  report.chains_from_unverified =
+      chain_differences(chains, seed, [](const Key& from, const Key& to) {
+        return from.setting == "verify off" && from.name == to.name &&
+               !contains(to.setting, "isolated");
+      });
+  compare_models(cohorts, chains, compared, report);
   note_what_is_unlike(cohorts, report);
+  note_copies(report);
   return report;
 }
 

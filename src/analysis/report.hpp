@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 
@@ -74,6 +75,20 @@ struct Difference {
   Estimate adpr;
   Estimate test_pass_rate;
   Estimate tokens;
+
+  [[nodiscard]] std::size_t tasks() const { return std::max(adpr.tasks, test_pass_rate.tasks); }
+};
+
+/// The same, on the chains that both have.
+struct ChainDifference {
+  Key from;
+  Key to;
+  Estimate final_pass;
+  Estimate strict_pass;
+  Estimate regressed;
+  Estimate tokens;
+
+  [[nodiscard]] std::size_t tasks() const { return final_pass.tasks; }
 };
 
 /// One model's settings that no other beats on both tokens and the measure.
@@ -109,6 +124,8 @@ struct Report {
   std::vector<Difference> from_single;
   std::vector<Difference> between_models;
   std::vector<ChainGroup> chains;
+  std::vector<ChainDifference> chains_from_unverified;
+  std::vector<ChainDifference> chains_between_models;
   Strings notes;
 };
 

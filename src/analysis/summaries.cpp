@@ -76,6 +76,10 @@ std::optional<double> step_pass_rate(const Observation& run) {
 
 }  // namespace
 
+Measure chain_rate(bool ChainFacts::* fact) {
+  return [fact](const Observation& run) { return (*run.chain).*fact ? 1.0 : 0.0; };
+}
+
 TaskMeans task_means(const Runs& runs, const Measure& measure) {
   std::map<std::string, Sample> by_task;
   for (const auto* run : runs) {
@@ -145,10 +149,7 @@ Group summarize(const Key& key, const Runs& runs, std::uint64_t seed) {
 ChainGroup summarize_chains(const Key& key, const Runs& runs, const Runs& isolated,
                             std::uint64_t seed) {
   const Runs valid = valid_of(runs);
-  const auto rate_of = [&](bool ChainFacts::* fact) {
-    return task_means(valid,
-                      [&](const Observation& run) { return (*run.chain).*fact ? 1.0 : 0.0; });
-  };
+  const auto rate_of = [&](bool ChainFacts::* fact) { return task_means(valid, chain_rate(fact)); };
   const TaskMeans finals = rate_of(&ChainFacts::final_pass);
   ChainGroup group{
       .key = key,

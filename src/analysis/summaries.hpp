@@ -11,6 +11,8 @@ using Runs = std::vector<const Observation*>;
 using Measure = std::function<std::optional<double>(const Observation&)>;
 using TaskMeans = std::map<std::string, double>;
 
+/// 1 for a chain of which the fact holds, and otherwise 0.
+Measure chain_rate(bool ChainFacts::* fact);
 /// Over the valid runs that have the measure.
 TaskMeans task_means(const Runs& runs, const Measure& measure);
 Estimate estimate(const TaskMeans& means, std::uint64_t seed);

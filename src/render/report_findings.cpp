@@ -46,6 +46,7 @@ std::string caveat(std::size_t tasks) {
 
 std::string certainty_of(const analysis::Estimate& gain) {
   if (gain.tasks < fewest_tasks || !gain.interval) return trim(caveat(gain.tasks));
+  if (gain.interval->high < 0) return "The whole interval lies below zero.";
   return gain.interval->low > 0 ? "The whole interval lies above zero."
                                 : "The interval includes zero, so that may be chance.";
 }
@@ -138,6 +139,17 @@ Strings chains(const Report& report) {
   return sentences;
 }
 
+Strings verifiers(const Report& report) {
+  Strings sentences;
+  for (const auto& each : report.chains_from_unverified) {
+    sentences.push_back(trim(fmt::format(
+        "With {}, {} changes the share of chains that end passing by {} points from verify off. {}",
+        each.to.name, each.to.setting, points_text(each.final_pass),
+        certainty_of(each.final_pass))));
+  }
+  return sentences;
+}
+
 Strings interference(const Report& report) {
   std::map<bool, Ratio> by_notice;
   for (const auto& group : report.groups) {
@@ -158,7 +170,8 @@ Strings interference(const Report& report) {
 
 Strings findings_of(const Report& report) {
   Strings all{extent(report)};
-  for (const auto kind : {best_protocols, agreement, frontiers, window, chains, interference}) {
+  for (const auto kind :
+       {best_protocols, agreement, frontiers, window, chains, verifiers, interference}) {
     const Strings sentences = kind(report);
     append(all, std::span(sentences).first(std::min(sentences.size(), most_sentences)));
     if (sentences.size() > most_sentences)

@@ -69,13 +69,25 @@ Json group_fields(const analysis::Group& group) {
   return fields;
 }
 
+Json pair_fields(const analysis::Key& from, const analysis::Key& to, std::size_t tasks) {
+  Json fields = key_fields(to);
+  fields.update({{"from_name", from.name}, {"from_setting", from.setting}, {"tasks", tasks}});
+  return fields;
+}
+
 Json difference_fields(const analysis::Difference& each) {
-  Json fields = key_fields(each.to);
-  fields.update({{"from_name", each.from.name},
-                 {"from_setting", each.from.setting},
-                 {"tasks", std::max(each.adpr.tasks, each.test_pass_rate.tasks)}});
+  Json fields = pair_fields(each.from, each.to, each.tasks());
   add(fields, "adpr", each.adpr);
   add(fields, "test_pass_rate", each.test_pass_rate);
+  add(fields, "tokens", each.tokens);
+  return fields;
+}
+
+Json chain_difference_fields(const analysis::ChainDifference& each) {
+  Json fields = pair_fields(each.from, each.to, each.tasks());
+  add(fields, "final_pass", each.final_pass);
+  add(fields, "strict_pass", each.strict_pass);
+  add(fields, "regressed", each.regressed);
   add(fields, "tokens", each.tokens);
   return fields;
 }
@@ -99,27 +111,29 @@ Json chain_group_fields(const analysis::ChainGroup& group) {
 }  // namespace
 
 Json report_fields(const analysis::Report& report) {
-  return {{"findings", findings_of(report)},
-          {"seed", report.seed},
-          {"groups", array_of(report.groups, group_fields)},
-          {"agreement", array_of(report.agreement, agreement_fields)},
-          {"frontiers", array_of(report.frontiers,
-                                 [](const analysis::Frontier& each) {
-                                   return Json{{"name", each.name},
-                                               {"tasks", each.tasks},
-                                               {"by_adpr", each.by_adpr},
-                                               {"by_test_pass_rate", each.by_test_pass_rate},
-                                               {"disagreement", each.disagreement}};
-                                 })},
-          {"from_single", array_of(report.from_single, difference_fields)},
-          {"between_models", array_of(report.between_models, difference_fields)},
-          {"chains", array_of(report.chains, chain_group_fields)},
-          {"damaged", array_of(report.readings.damaged,
-                               [](const analysis::Damage& each) {
-                                 return Json{{"path", each.folder.string()},
-                                             {"reason", each.reason}};
-                               })},
-          {"notes", report.notes}};
+  return {
+      {"findings", findings_of(report)},
+      {"seed", report.seed},
+      {"groups", array_of(report.groups, group_fields)},
+      {"agreement", array_of(report.agreement, agreement_fields)},
+      {"frontiers", array_of(report.frontiers,
+                             [](const analysis::Frontier& each) {
+                               return Json{{"name", each.name},
+                                           {"tasks", each.tasks},
+                                           {"by_adpr", each.by_adpr},
+                                           {"by_test_pass_rate", each.by_test_pass_rate},
+                                           {"disagreement", each.disagreement}};
+                             })},
+      {"from_single", array_of(report.from_single, difference_fields)},
+      {"between_models", array_of(report.between_models, difference_fields)},
+      {"chains", array_of(report.chains, chain_group_fields)},
+      {"chains_from_unverified", array_of(report.chains_from_unverified, chain_difference_fields)},
+      {"chains_between_models", array_of(report.chains_between_models, chain_difference_fields)},
+      {"damaged", array_of(report.readings.damaged,
+                           [](const analysis::Damage& each) {
+                             return Json{{"path", each.folder.string()}, {"reason", each.reason}};
+                           })},
+      {"notes", report.notes}};
 }
 
 }  // namespace handoff::render

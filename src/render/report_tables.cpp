@@ -69,16 +69,34 @@ void add_group_tables(const Report& report, std::vector<ReportTable>& tables) {
   tables.insert(tables.end(), {scores, window, types, interference});
 }
 
+std::string names_of(const analysis::Key& from, const analysis::Key& to) {
+  return to.name + (from.name == to.name ? "" : " less " + from.name);
+}
+
+std::string signed_amount(std::optional<double> amount) {
+  return (amount > 0 ? "+" : "") + amount_text(amount);
+}
+
 ReportTable differences(ReportTable table, const std::vector<analysis::Difference>& all) {
   table.note = "Paired by task, in points of percentage, with 95% intervals.";
   append(table.headings, Strings{"Protocol", "Tasks", "ADPR", "Test Pass Rate", "Tokens"});
   for (const auto& each : all) {
-    const auto& tokens = each.tokens.mean;
-    table.rows.push_back(
-        {each.to.name + (each.from.name == each.to.name ? "" : " less " + each.from.name),
-         each.to.setting, std::to_string(std::max(each.adpr.tasks, each.test_pass_rate.tasks)),
-         points_text(each.adpr), points_text(each.test_pass_rate),
-         (tokens && *tokens > 0 ? "+" : "") + amount_text(tokens)});
+    table.rows.push_back({names_of(each.from, each.to), each.to.setting,
+                          std::to_string(each.tasks()), points_text(each.adpr),
+                          points_text(each.test_pass_rate), signed_amount(each.tokens.mean)});
+  }
+  return table;
+}
+
+ReportTable differences(ReportTable table, const std::vector<analysis::ChainDifference>& all) {
+  table.note = "Paired by chain, in points of percentage, with 95% intervals.";
+  append(table.headings,
+         Strings{"Setting", "Chains", "Final pass", "Strict pass", "Regressed", "Tokens"});
+  for (const auto& each : all) {
+    table.rows.push_back({names_of(each.from, each.to), each.to.setting,
+                          std::to_string(each.tasks()), points_text(each.final_pass),
+                          points_text(each.strict_pass), points_text(each.regressed),
+                          signed_amount(each.tokens.mean)});
   }
   return table;
 }
@@ -155,7 +173,13 @@ std::vector<ReportTable> report_tables(const Report& report) {
        differences({.title = "Differences between models", .headings = {"Models"}},
                    report.between_models),
        agreement(report), frontiers(report)});
-  tables.push_back(chains(report));
+  tables.insert(
+      tables.end(),
+      {chains(report),
+       differences({.title = "Chains: differences from verify off", .headings = {"Model"}},
+                   report.chains_from_unverified),
+       differences({.title = "Chains: differences between models", .headings = {"Models"}},
+                   report.chains_between_models)});
   ReportTable damaged{"Left out", "These folders are damaged.", {"Folder", "Why"}};
   for (const auto& [folder, reason] : report.readings.damaged)
     damaged.rows.push_back({folder, reason});

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import random
 import shutil
 from collections import defaultdict
@@ -217,6 +218,7 @@ def test_our_runs_are_read_rescored_or_named_as_damaged(lab):
     }
     assert [each["path"] for each in result["damaged"]] == ["runs/bundle", "runs/deep/damaged"]
     assert (result.code, result.err.count("is left out")) == (0, 2)
+    assert "adds 1 run; runs/deep/stored and runs/deep/rescored" in result["notes"][-1]
     assert report(lab, folder="home").code == report(lab, folder="absent").code == 2
 
 
@@ -229,7 +231,11 @@ def test_chains_over_repeats_stand_beside_their_isolated_rate(lab):
         lab.folder, {"plan.toml": text + '[chains]\nverify = ["off", "tests"]\nisolated = true\n'}
     )
     assert lab.handoff("campaign", "plan.toml").code == 0
-    rows = {each["setting"]: each for each in report(lab, folder="plan-runs")["chains"]}
+    result = report(lab, folder="plan-runs")
+    assert result["notes"] == []  # repeats that are alike are no copies
+    (gain,) = result["chains_from_unverified"]
+    assert (gain["setting"], gain["final_pass"]) == ("verify tests", 1)
+    rows = {each["setting"]: each for each in result["chains"]}
     assert {
         name: (each["runs"], each["final_pass"], each["isolated_rate"])
         for name, each in rows.items()
@@ -238,6 +244,41 @@ def test_chains_over_repeats_stand_beside_their_isolated_rate(lab):
         "verify off, isolated": (2, 0, 0.5),
         "verify tests": (2, 1, 0.5),
     }
+
+
+def test_chains_are_paired_on_those_that_both_groups_have(lab):
+    def write_chain(model, verify, task, passes, tokens):
+        lab.runs += 1
+        result = {"format": 1, "task": task, "model": model, "verify": verify, "steps": []}
+        result |= {"final_pass": passes, "strict_pass": False, "regressed": not passes}
+        result["tokens"] = {"input": tokens, "output": 0}
+        folder = lab.folder / f"runs/{lab.runs}"
+        write_files(folder, {"result.json": json.dumps(result), "turns/none": ""})
+
+    for task in "abcdef":
+        write_chain("m", "off", task, True, 10)
+        write_chain("m", "off", task, False, 10)
+        write_chain("m", "verdict", task, False, 15)
+    write_chain("m", "verdict", "unshared", True, 1000)
+    write_chain("n", "off", "a", True, 4)
+    write_chain("lonely", "off", "z", True, 4)
+
+    result = report(lab, "--compare", "n", "m")
+    (verifier,) = result["chains_from_unverified"]
+    assert verifier == verifier | {
+        "from_setting": "verify off",
+        "tasks": 6,
+        "final_pass": -0.5,
+        "final_pass_interval": [-0.5, -0.5],
+        "strict_pass": 0,
+        "regressed": 0.5,
+        "tokens": 5,
+    }
+    assert any("whole interval lies below zero" in each for each in result["findings"])
+    (models,) = result["chains_between_models"]
+    assert models == models | {"name": "m", "tasks": 1, "final_pass": -0.5, "tokens": 6}
+    assert "m less n" in lab.handoff("report", "runs", "--compare", "n", "m").out
+    assert "share no task" in report(lab, "--compare", "m", "lonely")["notes"][0]
 
 
 def test_names_stay_text_in_every_format(lab):
