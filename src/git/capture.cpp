@@ -1,5 +1,7 @@
 #include "git/capture.hpp"
 
+#include <algorithm>
+
 namespace handoff::git {
 
 const Strings& debris_patterns() {
@@ -24,12 +26,30 @@ void update_tracked(const Store& store, const Context& context) {
   store.run({"add", "--update"}, context);
 }
 
-std::string capture(const Store& store, Context context, const Strings& new_files) {
-  if (!new_files.empty()) {
-    context.input = null_terminated(new_files);
-    store.run({"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}, context);
-  }
+void add_files(const Store& store, Context context, const Strings& new_files) {
+  if (new_files.empty()) return;
+  context.input = null_terminated(new_files);
+  store.run({"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}, context);
+}
+
+std::string capture(const Store& store, const Context& context, const Strings& new_files) {
+  add_files(store, context, new_files);
   return store.line({"write-tree"}, context);
+}
+
+IndexContent read_index(const Store& store, const Context& context) {
+  const std::string text = store.output({"ls-files", "-z", "-v", "--stage"}, context);
+  IndexContent content;
+  content.files.reserve(static_cast<std::size_t>(std::ranges::count(text, '\0')));
+  for (std::string_view rest = text; !rest.empty();) {  // "tag mode id stage<tab>path"
+    const std::string tag = take_field(rest, ' ');
+    Entry file{.mode = take_field(rest, ' '), .id = take_field(rest, ' ')};
+    take_field(rest, '\t');
+    file.path = take_field(rest, '\0');
+    if (tag != "H") (tag == "h" ? content.assumed : content.skipped).push_back(file.path);
+    content.files.push_back(std::move(file));
+  }
+  return content;
 }
 
 }  // namespace handoff::git

@@ -14,7 +14,17 @@ Strings untracked_files(const Store& store, const Context& context, const String
 
 /// Brings the index up to date with its files.
 void update_tracked(const Store& store, const Context& context);
+void add_files(const Store& store, Context context, const Strings& new_files);
 /// Adds `new_files` to the index, and returns its tree.
-std::string capture(const Store& store, Context context, const Strings& new_files);
+std::string capture(const Store& store, const Context& context, const Strings& new_files);
+
+struct IndexContent {
+  std::vector<Entry> files;
+  /// Git does not look at these on disk: they have `assume-unchanged`, or else `skip-worktree`.
+  Strings assumed;
+  Strings skipped;
+};
+
+IndexContent read_index(const Store& store, const Context& context);
 
 }  // namespace handoff::git

@@ -1,7 +1,6 @@
 #include "git/repository.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <future>
 
 #include "core/paths.hpp"
@@ -124,16 +123,24 @@ void Repository::set_branch(const std::string& name, const std::string& commit,
   real.run({"update-ref", "-m", "handoff", "refs/heads/" + name, commit, was});
 }
 
-/// `assume-unchanged` and `skip-worktree` hide edits from git, but not from a test.
-Strings Repository::files_with_hidden_edits(const Context& context) const {
-  const std::string records = store_.output({"ls-files", "-z", "-v"}, context);
-  Strings hidden;
-  for (std::size_t at = 0; at < records.size(); at = records.find('\0', at) + 1) {
-    const char* path = &records.at(at + 2);
-    if (records[at] == 'h' || (std::tolower(records[at]) == 's' && sys::path_exists(root() / path)))
-      hidden.emplace_back(path);
+std::string Repository::tree_of_index(const Context& context) const {
+  auto listed = std::async(std::launch::async, [&] { return read_index(store_, context); });
+  std::string tree = store_.line({"write-tree"}, context);
+  IndexContent index = listed.get();
+  // `assume-unchanged` and `skip-worktree` hide edits from git, but not from a test.
+  Strings hidden = index.assumed;
+  for (const auto& path : index.skipped) {
+    if (sys::path_exists(root() / path)) hidden.push_back(path);
   }
-  return hidden;
+  if (hidden.empty()) {
+    if (index.skipped.empty()) store_.remember_listing(tree, std::move(index.files));
+    return tree;
+  }
+  for (const char* flag : {"--no-assume-unchanged", "--no-skip-worktree"})
+    store_.run({"update-index", flag, "-z", "--stdin"},
+               {.input = null_terminated(hidden), .index = context.index});
+  update_tracked(store_, context);
+  return store_.line({"write-tree"}, context);
 }
 
 std::string Repository::capture_working_tree(const std::function<Strings()>& left_out) const {
@@ -156,15 +163,9 @@ std::string Repository::capture_working_tree(const std::function<Strings()>& lef
     std::erase_if(files, is_unwanted);
     return files;
   });
-  auto hidden = std::async(std::launch::async, [&] { return files_with_hidden_edits(context); });
   update_tracked(store_, context);
-  if (const Strings files = hidden.get(); !files.empty()) {
-    for (const char* flag : {"--no-assume-unchanged", "--no-skip-worktree"})
-      store_.run({"update-index", flag, "-z", "--stdin"},
-                 {.input = null_terminated(files), .index = context.index});
-    update_tracked(store_, context);
-  }
-  const std::string tree = capture(store_, context, new_files.get());
+  add_files(store_, context, new_files.get());
+  const std::string tree = tree_of_index(context);
   return sys::is_file(root() / ".gitmodules") ? with_edits_to_submodules(tree) : tree;
 }
 

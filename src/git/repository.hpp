@@ -59,7 +59,7 @@ class Repository {
   static Layout locate(const Path& folder);
   [[nodiscard]] sys::Environment environment(const Path& scratch) const;
   [[nodiscard]] Strings list_unversioned() const;
-  [[nodiscard]] Strings files_with_hidden_edits(const Context& context) const;
+  [[nodiscard]] std::string tree_of_index(const Context& context) const;
   [[nodiscard]] std::string with_edits_to_submodules(const std::string& tree) const;
 
   Layout layout_;

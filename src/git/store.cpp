@@ -92,6 +92,12 @@ Strings paths_of(const std::vector<Entry>& entries) {
   return paths;
 }
 
+std::string take_field(std::string_view& text, char end) {
+  std::string field(text.substr(0, text.find(end)));
+  text.remove_prefix(std::min(text.size(), field.size() + 1));
+  return field;
+}
+
 std::string null_terminated(const Strings& items) {
   std::string text;
   for (const auto& item : items) text.append(item).push_back('\0');
@@ -183,30 +189,30 @@ void Store::require_common_history(const std::string& one, const std::string& ot
 std::vector<Entry> Store::list(const std::string& tree) const { return *listing(tree); }
 
 Listing Store::listing(const std::string& tree) const {
-  constexpr std::size_t most_kept = 3;
   std::unique_lock lock(memory_->mutex);
   for (const auto& [id, known] : memory_->listings) {
     if (id == tree) return known;
   }
   lock.unlock();
   const std::string text = output({"ls-tree", "-r", "-z", "--full-tree", tree});
-  const auto entries = std::make_shared<std::vector<Entry>>();
-  entries->reserve(static_cast<std::size_t>(std::ranges::count(text, '\0')));
-  for (std::size_t at = 0; at < text.size();) {  // "mode type id<tab>path"
-    const auto field = [&](char end) {
-      const std::size_t start = std::exchange(at, text.find(end, at) + 1);
-      return text.substr(start, at - start - 1);
-    };
-    std::string mode = field(' ');
-    field(' ');
-    entries->push_back({std::move(mode), field('\t'), field('\0')});
+  std::vector<Entry> files;
+  files.reserve(static_cast<std::size_t>(std::ranges::count(text, '\0')));
+  for (std::string_view rest = text; !rest.empty();) {  // "mode type id<tab>path"
+    std::string mode = take_field(rest, ' ');
+    take_field(rest, ' ');
+    files.push_back({std::move(mode), take_field(rest, '\t'), take_field(rest, '\0')});
   }
-  if (!std::ranges::is_sorted(*entries, {}, &Entry::path))
-    std::ranges::sort(*entries, {}, &Entry::path);
-  lock.lock();
-  if (is_object_id(tree)) memory_->listings.emplace_front(tree, entries);
+  return remember_listing(tree, std::move(files));
+}
+
+Listing Store::remember_listing(const std::string& tree, std::vector<Entry> files) const {
+  constexpr std::size_t most_kept = 3;
+  if (!std::ranges::is_sorted(files, {}, &Entry::path)) std::ranges::sort(files, {}, &Entry::path);
+  auto shared = std::make_shared<const std::vector<Entry>>(std::move(files));
+  const std::scoped_lock lock(memory_->mutex);
+  if (is_object_id(tree)) memory_->listings.emplace_front(tree, shared);
   if (memory_->listings.size() > most_kept) memory_->listings.pop_back();
-  return entries;
+  return shared;
 }
 
 std::vector<Entry> Store::changes(const std::string& from, const std::string& to) const {

@@ -37,6 +37,9 @@ using Listing = std::shared_ptr<const std::vector<Entry>>;
 
 Strings paths_of(const std::vector<Entry>& entries);
 
+/// Takes from `text` what comes before the first `end`, and drops that too.
+std::string take_field(std::string_view& text, char end);
+
 struct Merge {
   std::string tree;  ///< empty if there are conflicts
   Strings conflicts;
@@ -81,6 +84,8 @@ class Store {
   [[nodiscard]] std::vector<Entry> list(const std::string& tree) const;
   /// The same, without a copy.
   [[nodiscard]] Listing listing(const std::string& tree) const;
+  /// Spares `listing` its work, for a caller that has the tree's files from its index.
+  Listing remember_listing(const std::string& tree, std::vector<Entry> files) const;
   /// Each changed path as it is in `to`. A rename is a deletion and an addition.
   [[nodiscard]] std::vector<Entry> changes(const std::string& from, const std::string& to) const;
   [[nodiscard]] std::string patch(const std::string& from, const std::string& to) const;

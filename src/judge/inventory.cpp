@@ -30,12 +30,6 @@ std::uint64_t take_number(std::string_view& bytes) {
   return number;
 }
 
-std::string take_text(std::string_view& bytes) {
-  std::string text(bytes.substr(0, bytes.find('\0')));
-  bytes.remove_prefix(std::min(bytes.size(), text.size() + 1));
-  return text;
-}
-
 }  // namespace
 
 /// Goes down from the top and follows no link, so it never leaves the folder.
@@ -236,9 +230,9 @@ std::optional<Inventory> Inventory::load(const Path& file) {
   Inventory inventory;
   inventory.items_.resize(take_number(bytes));
   for (auto& item : inventory.items_)
-    item = {take_text(bytes), take_number(bytes), take_number(bytes)};
+    item = {git::take_field(bytes, '\0'), take_number(bytes), take_number(bytes)};
   while (!bytes.empty()) {
-    std::string path = take_text(bytes);
+    std::string path = git::take_field(bytes, '\0');
     inventory.folders_[std::move(path)] = take_number(bytes);
   }
   return inventory;

@@ -228,8 +228,12 @@ def pom(name, body=""):
         """
 
 
+# Maven runs for seconds, so the optimizing compiler would only take a core from the other tests.
+BRIEF_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+
 MAVEN = Framework(
     files={
+        ".mvn/jvm.config": BRIEF_JVM,
         "pom.xml": pom(
             "all",
             "<packaging>pom</packaging><modules><module>other</module><module>it</module></modules>",

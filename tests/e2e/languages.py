@@ -4,7 +4,7 @@ Each has something that a careless stub would break: code that runs while it loa
 only a body uses, a test inside a source file.
 """
 
-from frameworks import pom
+from frameworks import BRIEF_JVM, pom
 
 JAVASCRIPT_TESTS = """
     const early = title();
@@ -216,6 +216,7 @@ SHOPS = {
     },
     "java": {
         "pom.xml": pom("shop"),
+        ".mvn/jvm.config": BRIEF_JVM,
         ".gitignore": "target\n",
         "src/main/java/shop/prices/Prices.java": """
             package shop.prices;

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "changes/fleet.hpp"
+#include "git/repository.hpp"
 #include "judge/snapshot.hpp"
 #include "sys/blob_cache.hpp"
 #include "sys/error.hpp"
@@ -125,6 +126,44 @@ TEST(Snapshot, LeavesAloneWhatHasNotChanged) {
     times.push_back(status.st_ctim.tv_nsec);
   }
   EXPECT_EQ(times[0], times[1]);
+}
+
+Strings described(const std::vector<git::Entry>& files) {
+  Strings lines;
+  for (const auto& file : files) lines.push_back(file.mode + " " + file.id + " " + file.path);
+  return lines;
+}
+
+TEST(WorkingTree, IsWhatIsOnDiskWhateverItsIndexSays) {
+  Forest forest(3);
+  const Path root = forest.scratch.path() / "theirs";
+  const Strings changes{R"(git add -N -- "$1")", R"(git add -A -- "$1")",
+                        R"(git rm -rf --cached -- "$1")",
+                        R"(git update-index --assume-unchanged -- "$1")"};
+  for (int step = 0; step < 30; ++step) {
+    sys::recreate_folder(root);
+    const git::TemporaryIndex unused(forest.store);
+    forest.store.check_out(forest.edited(forest.empty, 12), root, unused.path());
+    sys::write_file(root / "odd name\twith\nblanks", "");
+    const auto shell = [&](const std::string& script) {
+      (void)sys::run({.argv = {"sh", "-c", script, "sh", forest.path()}, .folder = root});
+    };
+    shell("git init -q && git add -A");
+    for (int count = 0; count < 4; ++count) {
+      shell(changes[forest.below(changes.size())]);
+      spoil(forest, root, "elsewhere");
+    }
+
+    const sys::ScratchFolder scratch;
+    const git::Repository repository(root, scratch.path());
+    const std::string tree = repository.capture_working_tree([] { return Strings{}; });
+    const git::TemporaryIndex index(forest.store);
+    const git::Context plain{.index = index.path(), .work_tree = root};
+    forest.store.run({"add", "--all"}, plain);
+    ASSERT_EQ(described(repository.store().list(tree)),
+              described(forest.store.list(forest.store.line({"write-tree"}, plain))))
+        << step;
+  }
 }
 
 TEST(Fleet, KnowsWhichPairsMergeAsGitDoes) {
