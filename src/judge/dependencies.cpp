@@ -31,6 +31,14 @@ void link_packages(const Path& source, const Path& shown_at, const Path& place) 
   }
 }
 
+/// `uv run` and `pnpm run` take a fresh copy of the project for a reason to install again. That
+/// fails with no network, and through a link it points the user's own environment at the copy.
+void keep_as_installed(const Dependency& dependency, sys::Environment& env) {
+  if (sys::is_file(dependency.source / "pyvenv.cfg")) env.try_emplace("UV_NO_SYNC", "1");
+  if (file_name_of(dependency.path) == "node_modules")
+    env.try_emplace("pnpm_config_verify_deps_before_run", "false");
+}
+
 }  // namespace
 
 Strings supply_dependencies(const View& view, const Path& folder, sys::Sandbox& sandbox) {
@@ -59,6 +67,7 @@ Strings supply_dependencies(const View& view, const Path& folder, sys::Sandbox& 
       fs::create_directory(place);
       sandbox.share(source, view.path / path, Kind::disposable);
     }
+    keep_as_installed({source, path}, sandbox.env);
     made.push_back(path);
   }
   return made;

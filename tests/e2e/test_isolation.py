@@ -13,6 +13,7 @@ import pytest
 from lab import (
     PRICES,
     PROGRAM,
+    ROOT,
     WRONG_BILL,
     Repo,
     config_for,
@@ -58,6 +59,46 @@ def test_report_6_an_editable_install_meets_the_judged_tree(lab):
     result = worktree.check()
     assert (result.code, result["sandbox"]) == (1, "off")
     assert "without a sandbox" in result["notes"][0]
+
+
+INSTALLING_LAUNCHERS = {
+    "uv": {
+        "handoff.toml": '[tests]\ncommand = "uv run python -m pytest"',
+        "pyproject.toml": '[project]\nname = "a"\nversion = "1"\ndependencies = ["far-away"]',
+        "test_it.py": "def test_it():\n    pass\n",
+    },
+    "pnpm": {
+        "handoff.toml": '[tests]\nrunner = "junit"\ncommand = "pnpm exec node run.js {report}"',
+        "package.json": '{"dependencies": {"report": "file:../report"}}',
+        "pnpm-workspace.yaml": "offline: true\nupdateNotifier: false",
+        "run.js": 'require("fs").writeFileSync(process.argv[2], require("report"))',
+        "../report/package.json": '{"name": "report", "version": "1.0.0"}',
+        "../report/index.js": """module.exports = '<testsuite><testcase name="t"/></testsuite>'""",
+    },
+}
+
+
+@BOTH_WAYS
+@pytest.mark.slow
+@pytest.mark.parametrize("launcher", INSTALLING_LAUNCHERS)
+def test_a_launcher_that_would_install_first_uses_what_is_there(lab, launcher, sandbox):
+    main = lab.repo(INSTALLING_LAUNCHERS[launcher] | {".gitignore": ".venv\nnode_modules\n"})
+    if launcher == "uv":
+        make_virtualenv(lab, main)
+        lab.env["UV_OFFLINE"] = "1"
+    else:
+        program = min(ROOT.glob("tests/tools/node_modules/@pnpm/exe.linux-*/pnpm"))
+        lab.env["PATH"] = f"{program.parent}:{lab.env['PATH']}"
+        assert lab.call("pnpm", "install", cwd=main.path).code == 0
+        main.commit({})
+        shutil.rmtree(lab.folder / "report")
+    worktree = Repo(lab, lab.folder / "worktree")
+    main.git("worktree", "add", worktree.path)
+    before = main.contents()
+    for repo in (main, worktree):
+        result = repo.check("--sandbox", sandbox)
+        assert (result.code, result["suite"]["passed"]) == (0, 1), result
+    assert main.contents() == before
 
 
 def test_report_6_an_installed_copy_of_the_project_gets_no_verdict(lab):
