@@ -11,10 +11,19 @@
 namespace handoff::git {
 namespace {
 
-std::string branch_named_in(const Path& file) {
+/// "" unless `ref` is a branch's.
+std::string branch_of(const std::string& ref) {
   constexpr std::string_view prefix = "refs/heads/";
-  const std::string text = trim(sys::read_untrusted(file).value_or(""));
-  return contains(text, prefix) ? text.substr(text.find(prefix) + prefix.size()) : "";
+  return ref.starts_with(prefix) ? trim(ref.substr(prefix.size())) : "";
+}
+
+std::string branch_named_in(const Path& file) {
+  return branch_of(sys::read_untrusted(file).value_or(""));
+}
+
+/// Where refs are kept in a reftable, the file HEAD does not say.
+std::string current_branch_of(const Path& git_folder) {
+  return branch_of(try_git({"--git-dir=" + git_folder.string(), "symbolic-ref", "HEAD"}).out);
 }
 
 void find_module_folders(const Path& folder, std::vector<Path>& found) {
@@ -73,10 +82,10 @@ std::vector<Worktree> Repository::worktrees() const {
       found.push_back({.path = value,
                        .is_main = found.empty(),
                        .has_files = sys::path_exists(Path(value) / ".git")});
-    if (field == "bare") found.back().branch = branch_named_in(layout_.common_folder / "HEAD");
+    if (field == "bare") found.back().branch = current_branch_of(layout_.common_folder);
     if (field.starts_with("HEAD ") && value.find_first_not_of('0') != std::string::npos)
       found.back().head = value;
-    if (field.starts_with("branch ")) found.back().branch = replace_all(value, "refs/heads/", "");
+    if (field.starts_with("branch ")) found.back().branch = branch_of(value);
   }
   return found;
 }

@@ -15,6 +15,9 @@ from schemas import schema_for, validator
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("HANDOFF_TEST_BUILD", ROOT / "build")) / "handoff"
 
+# Set these, with a newer git on PATH, to run the tests on SHA-256 and reftable repositories.
+GIT_FORMATS = ("GIT_DEFAULT_HASH", "GIT_DEFAULT_REF_FORMAT")
+
 PRICES = "def price(name):\n    return {'tea': 350}[name]\n"
 BILL = "from prices import price\n\n\ndef title():\n    return 'Bill'\n\n\ndef total(names):\n    return sum(map(price, names))\n"
 PRICES_STUB = "def price(name):\n    raise NotImplementedError\n"
@@ -155,6 +158,7 @@ class Lab:
             '[protocol "file"]\nallow = always\n[safe]\ndirectory = *\n'
         )
         self.runs = 0
+        self.env |= {name: os.environ[name] for name in GIT_FORMATS if name in os.environ}
 
     def call(self, *argv, cwd=None, env=None):
         return Result(
