@@ -46,6 +46,9 @@ _handoff() {
     offer=$(_handoff_offer "$command" "$position")$(_handoff_offer "$command" 1+)
   fi
 
+  local older='' # of a range, A..B
+  [[ $offer == branches* && $typed == *..* ]] && older=${typed%..*}..
+
   COMPREPLY=()
   case $offer in
     words*) read -ra words <<<"${offer#words}" ;;
@@ -56,7 +59,7 @@ _handoff() {
   # This quotes what it inserts. Not `compgen -W`, which would run a command in a branch's name.
   [[ $offer && $offer != words* ]] && compopt -o filenames 2>/dev/null
   for word in "${words[@]}"; do
-    [[ $word == "$typed"* ]] && COMPREPLY+=("$word")
+    [[ $older$word == "$typed"* ]] && COMPREPLY+=("$older$word")
   done
   return 0
 }

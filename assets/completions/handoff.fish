@@ -25,6 +25,15 @@ function __handoff_complete
         end
     end
 
+    # What stays before the part that is completed: --flag=, or the A.. of a range.
+    set -l before ''
+    if test -z "$offer"; and string match -q -- '--*=*' "$typed"
+        set -l parts (string split -m 1 = -- $typed)
+        set offer (__handoff_offer "$chosen" $parts[1])
+        set before $parts[1]=
+        set typed $parts[2]
+    end
+
     if test -z "$offer"
         if test -z "$chosen"; or string match -q -- '-*' "$typed"
             set -l start (string match -q -- '-*' "$typed"; and echo -; or echo '[a-z]')
@@ -33,13 +42,16 @@ function __handoff_complete
         end
         set offer (__handoff_offer $chosen $position) (__handoff_offer $chosen 1+)
     end
-    if string match -q 'words*' "$offer"
-        string split ' ' -- "$offer" | tail -n +2
-        return
+    set -l older (string match -r -- '^[^./].*\.\.' "$typed")
+    begin
+        string match -q 'words*' "$offer"; and string split ' ' -- "$offer" | tail -n +2
+        string match -q '*branches*' "$offer"
+        and string join \n -- "$older"(git for-each-ref --format='%(refname:short)' 2>/dev/null)
+        string match -q '*files' "$offer"; and __fish_complete_path "$typed"
+        string match -q '*folders' "$offer"; and __fish_complete_directories "$typed"
+    end | while read -l choice
+        printf '%s%s\n' $before $choice
     end
-    string match -q '*branches*' "$offer"; and git for-each-ref --format='%(refname:short)' 2>/dev/null
-    string match -q '*files' "$offer"; and __fish_complete_path "$typed"
-    string match -q '*folders' "$offer"; and __fish_complete_directories "$typed"
 end
 
 complete -c handoff -f -a '(__handoff_complete)'

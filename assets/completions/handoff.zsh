@@ -26,6 +26,11 @@ _handoff() {
     fi
   done
 
+  if [[ ! $offer && $PREFIX == --*=* ]]; then
+    offer=${offers[${command}:${PREFIX%%=*}]}
+    compset -P 1 '*='
+  fi
+
   if [[ ! $offer && ( ! $command || $PREFIX == -* ) ]]; then
     for row in $rows; do
       fields=("${(@s.:.)row}")
@@ -41,6 +46,7 @@ _handoff() {
     compadd -- ${=offer#words}
     return
   fi
+  [[ $offer == *branches* && $PREFIX == [^./]*..* ]] && compset -P '*..'
   [[ $offer == *branches* ]] &&
     compadd -- ${(f)"$(git for-each-ref --format='%(refname:short)' 2>/dev/null)"}
   [[ $offer == *files ]] && _files

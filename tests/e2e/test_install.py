@@ -31,6 +31,9 @@ COMPLETIONS = {
     "hook install c": {"claude", "codex"},
     "run task --protocol async-m": {"async-manager", "async-manager-ro"},
     "check --config hand": {"handoff.toml"},
+    "check main..si": {"main..side"},
+    "check --sandbox=of": {"--sandbox=off"},
+    "check --config=hand": {"--config=handoff.toml"},
 }
 
 
@@ -59,7 +62,10 @@ def test_the_manual_page_has_no_flaw(lab):
 def complete_in_bash(lab, repo, line):
     script = """source <(handoff --completions bash); COMP_WORDS=(handoff "$@"); COMP_CWORD=$#
         _handoff; printf '%s\\n' "${COMPREPLY[@]}" """
-    return set(lab.call("bash", "-c", script, "-", *line.split(" "), cwd=repo.path).out.split())
+    words = line.replace("=", " = ").split(" ")  # bash ends a word there, and keeps what is before
+    kept = "".join(re.findall(r"\S+=", line))
+    offered = lab.call("bash", "-c", script, "-", *words, cwd=repo.path).out.split()
+    return {kept + each for each in offered}
 
 
 def complete_in_fish(lab, repo, line):
