@@ -67,10 +67,16 @@ std::string lower_case(std::string_view text) {
 }
 
 std::string replace_all(std::string text, std::string_view from, std::string_view to) {
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-    text.replace(at, from.size(), to);
+  // Not in place, which moves the rest of the text at each match.
+  std::string replaced;
+  std::size_t done = 0;
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, done)) {
+    replaced.append(text, done, at - done).append(to);
+    done = at + from.size();
   }
-  return text;
+  if (done == 0) return text;
+  replaced.append(text, done);
+  return replaced;
 }
 
 bool contains(std::string_view text, std::string_view part) {

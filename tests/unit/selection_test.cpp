@@ -127,6 +127,13 @@ TEST(Text, PropertyShellWordsUndoQuoting) {
   }
 }
 
+TEST(Text, ReplacesEachMatchOnceFromTheLeft) {
+  EXPECT_EQ(replace_all("aaa", "aa", "b"), "ba");
+  EXPECT_EQ(replace_all("<a<", "<", "<<"), "<<a<<");
+  EXPECT_EQ(replace_all("abab", "ab", ""), "");
+  EXPECT_EQ(replace_all("none", "x", "y"), "none");
+}
+
 TEST(Text, CutsFallBetweenCharactersAndEscapesAreDropped) {
   EXPECT_EQ(head("aéb", 2), "a [...]");
   EXPECT_EQ(tail("aéb", 2), "[...] b");
