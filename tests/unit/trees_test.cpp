@@ -148,7 +148,7 @@ TEST(WorkingTree, IsWhatIsOnDiskWhateverItsIndexSays) {
     const auto shell = [&](const std::string& script) {
       (void)sys::run({.argv = {"sh", "-c", script, "sh", forest.path()}, .folder = root});
     };
-    shell("git init -q && git add -A");
+    shell("git init -q --object-format=sha1 && git add -A");
     for (int count = 0; count < 4; ++count) {
       shell(changes[forest.below(changes.size())]);
       spoil(forest, root, "elsewhere");
