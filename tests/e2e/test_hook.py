@@ -227,6 +227,7 @@ def test_the_git_hook_judges_what_is_staged_and_keeps_the_old_one(lab, shop):
     assert lab.handoff("hook", "install", "git", cwd=shop.path).code == 2
 
 
+@pytest.mark.slow
 def test_the_git_hook_lets_a_rename_through_and_holds_no_commit_for_an_earlier_one(lab, shop):
     def commit(files, *flags):
         shop.write(files)

@@ -119,6 +119,7 @@ def test_report_15_work_is_saved_whatever_happened_to_the_repository(lab, mishap
     assert lab.task().run_script("serial", f"write(unit); {mishap}; sys.exit(1)")["success"]
 
 
+@pytest.mark.slow
 def test_report_15_twenty_workspaces_at_once(lab):
     units = "".join(f'[units."u/{n}"]\npaths = "f{n}.py"\n' for n in range(20))
     result = lab.task(config=units).run(
@@ -292,6 +293,7 @@ def test_the_verifier_tells_the_consumer_what_changed_and_what_fails(lab):
         assert words in notice
 
 
+@pytest.mark.slow
 def test_the_verifier_turns_to_a_failing_producer_first_and_stops_after_one_round_each(lab):
     result = lab.task().run_script(
         "async-verified", "write(unit, RIGHT[unit].replace('350', str(number)) + f'# {number}')"
