@@ -25,6 +25,7 @@ def audit(repo, *args):
     return result, {each["id"]: each for each in result["handoffs"]}
 
 
+@pytest.mark.slow
 def test_each_verdict_comes_with_advice_and_a_better_test(lab):
     config = handoffs(
         good=[TITLE, TOTAL],
@@ -159,6 +160,7 @@ def test_with_no_handoffs_there_is_nothing_to_audit(lab):
     assert "handoff init" in result.err
 
 
+@pytest.mark.slow
 def test_a_function_that_also_runs_at_import_is_stubbed_for_the_tests(lab):
     repo = lab.shop({"bill.py": BILL + "\n\nFEE = total(['tea'])\n"})
     assert audit(repo)[1]["cents"]["verdict"] == "proven"

@@ -125,6 +125,7 @@ def test_what_chance_had_a_part_in_is_not_kept(lab, setting, body):
     assert answers(lab) == []
 
 
+@pytest.mark.slow
 def test_an_answer_that_a_run_contradicts_is_never_given_again(lab):
     coin = lab.home / "coin"
     test = f"def test_it():\n    assert open('{coin}').read() == 'heads'\n"
@@ -170,6 +171,7 @@ def test_many_processes_share_it_while_it_is_cleared(lab, shop):
         assert json.loads(each.communicate()[0])["handoffs"][0]["states"] == ["010", "111"] * 3
 
 
+@pytest.mark.slow
 def test_the_command_shows_and_clears_it(lab):
     task = lab.task(extra='setup = "true"')
     task.repo.check()

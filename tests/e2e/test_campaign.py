@@ -129,6 +129,7 @@ def test_the_overall_budget_stops_runs_without_scoring_them(lab, endpoint):
     assert "Cut off" in lab.handoff("report", "plan-runs", "--format=json")["notes"][0]
 
 
+@pytest.mark.slow
 def test_an_endpoint_is_sent_no_more_requests_at_once_than_it_takes(lab, endpoint):
     lab.task()
     limit = f'[endpoints."{endpoint.flags[-1]}/"]\nconcurrency = 1\n'

@@ -111,6 +111,7 @@ def test_a_range_follows_first_parents_and_judges_a_repeated_tree_once(shop):
     assert (len(result["checkpoints"]), result["test_runs"]) == (4, 2)
 
 
+@pytest.mark.slow
 def test_a_flaky_test_blames_no_commit(lab, shop):
     flaky = f"""
         import pathlib
@@ -183,6 +184,7 @@ def test_a_sha256_repository_works(lab):
     assert lab.shop().check("HEAD").code == 0
 
 
+@pytest.mark.slow
 def test_a_commit_on_which_the_runner_cannot_start_is_open_and_not_an_error(shop):
     start = shop.git("rev-parse", "HEAD")
     shop.commit({"pytest.ini": "[pytest]\naddopts = --no-such-option\n"})
@@ -319,6 +321,7 @@ def test_what_takes_a_tracked_paths_place_is_in_the_working_tree(shop, was):
     assert judged == shop.git("write-tree")
 
 
+@pytest.mark.slow
 def test_what_a_new_user_meets_in_a_project_with_a_src_layout(lab):
     test = "import absent, shop\ndef test_it(): assert shop.PRICE == 1"
     files = {"pyproject.toml": "", "src/shop/__init__.py": "PRICE = 1", "tests/test_it.py": test}

@@ -42,6 +42,7 @@ def make_virtualenv(lab, repo, *paths):
     return packages
 
 
+@pytest.mark.slow
 def test_report_6_an_editable_install_meets_the_judged_tree(lab):
     main = lab.repo(USES_PACKAGE)
     make_virtualenv(lab, main, main.path / "src")
@@ -344,6 +345,7 @@ def test_no_process_survives(lab, shop, sandbox, ending):
     assert not list(Path(lab.home, ".cache/handoff/scratch").glob("*/files"))
 
 
+@pytest.mark.slow
 def test_setup_builds_an_environment_once(lab):
     test = (
         "import subprocess\ndef test_tool():\n    assert subprocess.getoutput('tool') == 'made'\n"

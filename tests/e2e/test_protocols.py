@@ -50,6 +50,7 @@ def test_the_reference_solves_a_task_and_doing_nothing_does_not(lab, protocol):
     )
 
 
+@pytest.mark.slow
 def test_a_serial_consumer_sees_its_producers_work_and_an_async_one_does_not(lab):
     task = lab.task()
     serial = task.run_script("serial", BY_SIGHT)
@@ -86,6 +87,7 @@ def test_async_specialists_really_run_at_once(lab):
         ),
     ],
 )
+@pytest.mark.slow
 def test_an_out_of_scope_edit_is_rejected(lab, protocol, trespass, path):
     result = lab.task().run_script(
         protocol, f"if unit == 'prices' and number == 1:\n write('prices'); {trespass}"
@@ -95,6 +97,7 @@ def test_an_out_of_scope_edit_is_rejected(lab, protocol, trespass, path):
     assert result.handoff["states"][0] == "000"
 
 
+@pytest.mark.slow
 def test_scratch_files_are_archived_and_do_not_sink_an_artifact(lab):
     task = lab.task()
     result = task.run_script(
@@ -156,6 +159,7 @@ def test_report_22_a_patch_that_does_not_apply_is_an_error_and_not_an_empty_chan
     assert task.run("single", "--agent", "none")["success"]
 
 
+@pytest.mark.slow
 def test_a_conflict_is_dropped_without_a_manager_and_retried_with_one(lab):
     source = """
         if role == "specialist" and number == 1:
@@ -191,6 +195,7 @@ def test_a_rejected_specialist_is_retried_once_with_its_files_unchanged(lab):
     assert (len(result["checkpoints"]), result.handoff["states"][-1]) == (5, "100")
 
 
+@pytest.mark.slow
 def test_a_read_only_managers_edits_never_land_and_it_sees_no_checker_results(lab):
     task = lab.task()
     result = task.run_script(
@@ -221,6 +226,7 @@ def test_a_plan_is_followed_only_if_it_names_each_unit_once(lab, units, followed
     assert ("Mind the {braces}" in task.prompt("specialist-bill-1")) == followed
 
 
+@pytest.mark.slow
 def test_a_reassigned_specialist_starts_from_the_integrated_tree(lab):
     source = """
     if phase == "assign" and "prices, round 1" in prompt:
@@ -236,6 +242,7 @@ def repairing(action):
     return BY_SIGHT + f"if phase == 'repair' and 'Both sides work alone' in prompt: {action}"
 
 
+@pytest.mark.slow
 def test_a_managers_repair_lands_and_is_a_checkpoint(lab):
     task = lab.task()
     result = task.run_script(
@@ -261,6 +268,7 @@ def test_an_unsound_repair_is_refused(lab, action, status):
     assert (statuses(result)[-1][1], len(result["checkpoints"]), result["adpr"]) == (status, 3, 0)
 
 
+@pytest.mark.slow
 def test_a_repair_that_regresses_a_handoff_is_refused(lab):
     source = "if unit: write(unit)\nif phase == 'repair' and 'is closed' in prompt: write('bill', WRONG_BILL)"
     result = lab.task().run_script("async-manager", source)
@@ -272,6 +280,7 @@ def test_a_repair_that_regresses_a_handoff_is_refused(lab):
     )
 
 
+@pytest.mark.slow
 def test_repairs_are_bounded_and_one_that_completes_a_unit_cancels_its_retry(lab):
     task = lab.task(CONFIG + "[budget]\nrepairs = 1\n")
     result = task.run_script(
@@ -283,6 +292,7 @@ def test_repairs_are_bounded_and_one_that_completes_a_unit_cancels_its_retry(lab
     ] * 2
 
 
+@pytest.mark.slow
 def test_the_verifier_tells_the_consumer_what_changed_and_what_fails(lab):
     task = lab.task()
     result = task.run_script("async-verified", BY_SIGHT)

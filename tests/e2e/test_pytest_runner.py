@@ -126,6 +126,7 @@ def test_ids_start_at_the_repository_and_warnings_may_be_errors(judge):
     assert judge(files, {"a": "sub/test_a.py::test_ok"}, "--no-suite", options="-W error").code == 0
 
 
+@pytest.mark.slow
 def test_tests_that_meddle_with_the_process_are_still_reported(judge):
     source = """
         import os, subprocess, sys, threading, time
@@ -164,6 +165,7 @@ def test_the_whole_process_has_a_limit_too(lab):
     assert result.outcomes == {"0": "passed", "1": "timed_out", "2": "timed_out"}
 
 
+@pytest.mark.slow
 def test_a_build_command_is_incremental_and_never_leaves_stale_output(lab):
     build = "mkdir -p out && echo >>out/builds && cp parts/*.py out/"
     source = """

@@ -126,6 +126,7 @@ def test_a_damaged_journal_is_named_and_left_alone(lab):
     assert (result.code, "journal.jsonl:2" in result.err, journal.read_text()) == (2, True, damaged)
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_a_live_view_of_agents_tokens_and_handoffs(lab, endpoint):
     task = lab.task()
     endpoint.model = scripted_model(task)

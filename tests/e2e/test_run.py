@@ -76,6 +76,7 @@ def test_a_broken_environment_is_found_before_any_agent_starts(lab, task):
     assert (result.code, result["status"], task.events("turn_started")) == (3, "invalid", [])
 
 
+@pytest.mark.slow
 def test_an_agent_cannot_make_its_run_invalid_by_breaking_the_runner(lab):
     result = lab.task().run_script("single", "write('argparse', 'raise SystemExit(3)')")
     assert (result["status"], result.outcomes) == ("valid", {"cents": "unloadable"})
