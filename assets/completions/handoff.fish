@@ -25,7 +25,7 @@ function __handoff_complete
         end
     end
 
-    # What stays before the part that is completed: --flag=, or the A.. of a range.
+    # The --flag= that stays before the part that is completed.
     set -l before ''
     if test -z "$offer"; and string match -q -- '--*=*' "$typed"
         set -l parts (string split -m 1 = -- $typed)

@@ -3,6 +3,7 @@
 #include "author/codebase.hpp"
 #include "config/config.hpp"
 #include "core/paths.hpp"
+#include "judge/dependencies.hpp"
 #include "judge/repository_site.hpp"
 #include "runners/runner.hpp"
 #include "sys/error.hpp"
@@ -37,7 +38,7 @@ Config draft_task(const Opened& opened, const std::string& commit, const Path& o
   Config config = opened.config();
   config.tests = fitted_to_tree(config, repository.store(), repository.store().tree_of(commit));
   for (const auto& [source, path] : judge::find_dependencies(repository, config.tests.keep)) {
-    if (sys::is_file(source / "pyvenv.cfg")) {
+    if (judge::is_virtualenv(source)) {
       use_virtualenv(source, config.tests);
     } else if (file_name_of(path) != ".env" && !has(config.tests.keep, path)) {
       config.tests.keep.push_back(path);  // .env holds secrets, which no agent should read

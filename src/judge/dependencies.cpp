@@ -34,12 +34,14 @@ void link_packages(const Path& source, const Path& shown_at, const Path& place) 
 /// `uv run` and `pnpm run` take a fresh copy of the project for a reason to install again. That
 /// fails with no network, and through a link it points the user's own environment at the copy.
 void keep_as_installed(const Dependency& dependency, sys::Environment& env) {
-  if (sys::is_file(dependency.source / "pyvenv.cfg")) env.try_emplace("UV_NO_SYNC", "1");
+  if (is_virtualenv(dependency.source)) env.try_emplace("UV_NO_SYNC", "1");
   if (file_name_of(dependency.path) == "node_modules")
     env.try_emplace("pnpm_config_verify_deps_before_run", "false");
 }
 
 }  // namespace
+
+bool is_virtualenv(const Path& folder) { return sys::is_file(folder / "pyvenv.cfg"); }
 
 Strings supply_dependencies(const View& view, const Path& folder, sys::Sandbox& sandbox) {
   Strings made;

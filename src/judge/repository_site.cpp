@@ -6,6 +6,7 @@
 #include "core/paths.hpp"
 #include "git/capture.hpp"
 #include "judge/cache_folder.hpp"
+#include "judge/dependencies.hpp"
 #include "runners/python.hpp"
 #include "sys/hash.hpp"
 #include "sys/scratch.hpp"
@@ -14,8 +15,6 @@ namespace handoff::judge {
 namespace {
 
 using Kind = sys::Mount::Kind;
-
-bool is_virtualenv(const Path& folder) { return sys::is_file(folder / "pyvenv.cfg"); }
 
 /// Never part of anybody's work, even where nothing ignores it.
 bool is_installed(const Dependency& dependency) {

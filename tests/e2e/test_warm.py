@@ -141,7 +141,7 @@ def test_a_test_sees_what_it_would_see_cold(lab, command):
 
 
 @pytest.mark.parametrize("litter", ["build/litter", pytest.param("other", marks=pytest.mark.slow)])
-@pytest.mark.parametrize("kept", ["build/kept", pytest.param("build/a/b", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("kept", ["build/kept", "build/a/b"])
 @pytest.mark.slow
 def test_a_mount_that_is_lost_while_a_worker_starts_is_missed(lab, kept, litter):
     """The snapshot is cleaned after bubblewrap has mounted, and before Python has looked."""
