@@ -1,4 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Release or Debug" FORCE)
+endif()
+set(CMAKE_C_FLAGS_RELEASE -O2 CACHE STRING "")
+set(CMAKE_CXX_FLAGS_RELEASE -O2 CACHE STRING "")
 project(handoff VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HANDOFF_TESTS "Build the unit tests" OFF)
@@ -10,6 +15,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+include(cmake/ccache.cmake)
 find_package(CLI11 REQUIRED)
 find_package(CURL REQUIRED)
 find_package(fmt REQUIRED)
@@ -62,6 +68,10 @@ target_link_libraries(handoff_lib
 if(HANDOFF_BATCHES)
   include(cmake/batches.cmake)
   compile_in_batches(handoff_lib ${sources})
+else()
+  target_precompile_headers(handoff_lib PRIVATE
+    <algorithm> <chrono> <filesystem> <functional> <future> <map> <mutex> <optional> <ranges> <set>
+    <span> <string> <variant> <vector> <fmt/format.h> <nlohmann/json.hpp>)
 endif()
 
 add_executable(handoff src/cli/main.cpp)
@@ -80,6 +90,9 @@ if(HANDOFF_TESTS)
   file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/*.cpp)
   add_executable(unit_tests ${unit_tests})
   target_compile_options(unit_tests PRIVATE -O0)
+  if(NOT HANDOFF_BATCHES)
+    target_precompile_headers(unit_tests PRIVATE <gmock/gmock.h> <filesystem> <functional> <random>)
+  endif()
   target_compile_definitions(unit_tests PRIVATE HANDOFF_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(unit_tests PRIVATE fuzz_targets GTest::gtest_main GTest::gmock)
 endif()

@@ -1,7 +1,6 @@
 # For the targets that are defined after this file, which are our own. It needs clang.
 if(HANDOFF_SANITIZER STREQUAL address)
   set(sanitize -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
-  add_compile_definitions(_GLIBCXX_ASSERTIONS)
 elseif(HANDOFF_SANITIZER STREQUAL thread)
   set(sanitize -fsanitize=thread)
 elseif(HANDOFF_SANITIZER)

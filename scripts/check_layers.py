@@ -1,4 +1,4 @@
-"""Fails if a folder of the source includes a folder that is not on a lower row."""
+"""Fails if a folder of the source includes one that is neither below it nor listed for it."""
 
 import re
 import sys
@@ -6,13 +6,25 @@ from pathlib import Path
 
 ROWS = [
     ["core", "sys"],
-    ["config", "runners", "record", "git", "syntax"],
-    ["judge", "agents"],
-    ["changes"],
-    ["gate", "bench", "author", "analysis"],
-    ["render", "campaign"],
-    ["cli"],
+    ["projects", "runners", "snapshot", "codegraph", "config", "record", "git", "syntax"],
+    ["judge", "agents", "tasks"],
+    ["merges", "regression"],
+    ["check", "collide", "hook", "chain", "discover", "author", "doctor"]
+    + ["bench", "campaign", "analysis"],
+    ["cli", "render"],
 ]
+# What a folder may include from its own row.
+BESIDE = {
+    "projects": ["config", "git", "runners"],
+    "snapshot": ["git"],
+    "codegraph": ["git", "runners", "syntax"],
+    "tasks": ["judge"],
+    "merges": ["regression"],
+    "chain": ["bench"],
+    "author": ["discover"],
+    "campaign": ["bench", "chain", "analysis"],
+    "cli": ["render"],
+}
 ROW_OF = {folder: row for row, folders in enumerate(ROWS) for folder in folders}
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^/">]+)/')
 
@@ -27,7 +39,8 @@ def violations(source: Path) -> list[str]:
         for number, line in enumerate(file.read_text().splitlines(), start=1):
             match = INCLUDE.match(line)
             other = match[1] if match else folder
-            if other == ".." or (other != folder and ROW_OF.get(other, -1) >= ROW_OF[folder]):
+            is_allowed = other == folder or other in BESIDE.get(folder, [])
+            if other == ".." or (not is_allowed and ROW_OF.get(other, -1) >= ROW_OF[folder]):
                 found.append(f"{file}:{number}: {folder} may not include {other}")
     return found
 

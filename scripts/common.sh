@@ -3,7 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_folder=$root/build
-cmake_options=()
+preset=release
 
 # show_usage EXIT_CODE: prints the comment at the top of the script.
 show_usage() {
@@ -48,8 +48,7 @@ configure() {
     rm -r "$build_folder"
   fi
   [ -f "$build_folder/build.ninja" ] ||
-    cmake -S "$root" -B "$build_folder" -G Ninja -DCMAKE_BUILD_TYPE=Release \
-      -DCMAKE_{C,CXX}_FLAGS_RELEASE=-O1 "${cmake_options[@]}" --log-level=WARNING >&2
+    cmake -S "$root" --preset "$preset" --log-level=WARNING >&2
 }
 
 # build TARGET...
@@ -64,11 +63,16 @@ configure_with_tests() {
   cmake -S "$root" -B "$build_folder" -DHANDOFF_TESTS=ON --log-level=WARNING >&2
 }
 
-# use_sanitizer address|thread: what is built from here on has it, in a folder of its own.
-use_sanitizer() {
-  need_packages clang-19 libclang-rt-19-dev llvm-19
-  build_folder=$root/build-$1
-  cmake_options=(-DHANDOFF_SANITIZER="$1" -DCMAKE_CXX_COMPILER=clang++-19)
+# use_preset NAME: what is built from here on follows that preset of CMakePresets.json.
+use_preset() {
+  preset=$1
+  build_folder=$root/build-$preset
+  case $preset in
+    release) build_folder=$root/build ;;
+    dev) need_packages ccache ;;
+    address | thread) need_packages ccache clang-19 libclang-rt-19-dev llvm-19 ;;
+    *) echo "The presets are dev, release, address and thread." >&2 && exit 2 ;;
+  esac
 }
 
 # Whether the demo's test runner is there.

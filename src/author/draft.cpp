@@ -1,11 +1,12 @@
 #include "author/draft.hpp"
 
-#include "author/codebase.hpp"
+#include "codegraph/codebase.hpp"
 #include "config/config.hpp"
 #include "core/paths.hpp"
-#include "judge/dependencies.hpp"
-#include "judge/repository_site.hpp"
+#include "judge/repository_environment.hpp"
 #include "runners/runner.hpp"
+#include "snapshot/dependencies.hpp"
+#include "snapshot/working_tree.hpp"
 #include "sys/error.hpp"
 
 namespace handoff::author {
@@ -29,16 +30,17 @@ void require_new_folder(const Path& out) {
     throw UsageError(out.string() + " is not empty", "Choose another --out.");
 }
 
-Config draft_task(const Opened& opened, const std::string& commit, const Path& out) {
+Config draft_task(const discover::Opened& opened, const std::string& commit, const Path& out) {
   if (opened.config().task) {
     throw UsageError(opened.file().string() + " is a task already",
                      "Run this in a repository, or name one with -C.");
   }
   const git::Repository& repository = opened.repository();
   Config config = opened.config();
-  config.tests = fitted_to_tree(config, repository.store(), repository.store().tree_of(commit));
-  for (const auto& [source, path] : judge::find_dependencies(repository, config.tests.keep)) {
-    if (judge::is_virtualenv(source)) {
+  config.tests =
+      discover::fitted_to_tree(config, repository.store(), repository.store().tree_of(commit));
+  for (const auto& [source, path] : snapshot::find_dependencies(repository, config.tests.keep)) {
+    if (snapshot::is_virtualenv(source)) {
       use_virtualenv(source, config.tests);
     } else if (file_name_of(path) != ".env" && !has(config.tests.keep, path)) {
       config.tests.keep.push_back(path);  // .env holds secrets, which no agent should read
@@ -52,7 +54,7 @@ Config draft_task(const Opened& opened, const std::string& commit, const Path& o
 }
 
 bool is_test_side(const std::string& path, const std::string& runner) {
-  return serves_tests(path, runner) ||
+  return codegraph::serves_tests(path, runner) ||
          any_covers(runners::runner_named(runner).settings_files, path);
 }
 

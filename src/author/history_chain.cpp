@@ -6,9 +6,9 @@
 #include "author/draft.hpp"
 #include "core/paths.hpp"
 #include "core/score.hpp"
-#include "judge/hidden_tests.hpp"
-#include "judge/task_site.hpp"
 #include "sys/error.hpp"
+#include "tasks/environment.hpp"
+#include "tasks/hidden_tests.hpp"
 
 namespace handoff::author {
 namespace {
@@ -43,7 +43,7 @@ std::vector<Commit> commits_between(const git::Store& store, const std::string& 
     Commit commit{record.substr(0, record.find(' ')),
                   trim(printable(record.substr(record.find(' '))))};
     for (const auto& change : store.changes(parent, commit.id)) {
-      const bool of_tests = serves_tests(change.path, runner);
+      const bool of_tests = codegraph::serves_tests(change.path, runner);
       commit.brings_tests = commit.brings_tests || (of_tests && !change.deleted());
       commit.changes_code = commit.changes_code || (!of_tests && syntax::is_source(change.path));
     }
@@ -92,17 +92,18 @@ Strings selectors_for(const Strings& ids, const TestReport& report) {
 
 class Miner {
  public:
-  explicit Miner(judge::SiteJudge& judge) : judge_(&judge), hidden_(judge, {}) {}
+  explicit Miner(judge::LocalJudge& judge) : judge_(&judge), hidden_(judge, {}) {}
 
   /// Selectors for the tests that pass on `tree`, twice, and never on any of `earlier`.
   [[nodiscard]] Strings new_tests(const std::string& tree, const Strings& earlier) const {
-    const TestSettings& settings = judge_->site().settings;
+    const TestSettings& settings = judge_->environment().settings;
     const Selection suite{settings.suite};
     const TestReport after = judge_->ask({tree, suite});
     Strings ids = passing_tests(after, settings.suite);
     // A test inside a source file cannot be hidden.
     std::erase_if(ids, [&](const auto& id) {
-      return syntax::is_source(location_of(id)) && !serves_tests(location_of(id), settings.runner);
+      return syntax::is_source(location_of(id)) &&
+             !codegraph::serves_tests(location_of(id), settings.runner);
     });
     for (const bool fresh : {false, true}) {
       for (const auto& before : earlier) {
@@ -118,15 +119,15 @@ class Miner {
   }
 
  private:
-  judge::SiteJudge* judge_;
-  judge::HiddenTests hidden_;
+  judge::LocalJudge* judge_;
+  tasks::HiddenTests hidden_;
 };
 
 }  // namespace
 
 HistoryChain make_chain(const HistoryChainRequest& request) {
   require_new_folder(request.out);
-  const Opened opened(request.config);
+  const discover::Opened opened(request.config);
   const git::Store& theirs = opened.repository().store();
   const auto [first, last] = ends_of(request.range, theirs);
   Config config = draft_task(opened, last, request.out);
@@ -142,10 +143,10 @@ HistoryChain make_chain(const HistoryChainRequest& request) {
   const sys::ScratchFolder scratch;
   std::vector<Request> every;
   for (const auto& commit : commits) every.push_back({.reference = commit.id});
-  const judge::TaskSource source = judge::fetch_task(task, scratch.path() / "store", every);
+  const tasks::TaskSource source = tasks::fetch_task(task, scratch.path() / "store", every);
   const std::string base = source.store.tree_of(source.base);
-  judge::SiteJudge judge(
-      judge::task_site(source.store, config, base, {}, scratch.path(), request.options),
+  judge::LocalJudge judge(
+      tasks::task_environment(source.store, config, base, {}, scratch.path(), request.options),
       request.options);
   // If the runner starts on the newest tree, an older one on which it cannot is merely passed over.
   (void)judge.ask({source.request_trees.back(), {config.tests.suite}});

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "author/subject.hpp"
+#include "discover/subject.hpp"
 
 namespace handoff::author {
 

@@ -3,10 +3,11 @@
 #include <algorithm>
 
 #include "author/draft.hpp"
-#include "author/proof.hpp"
 #include "core/paths.hpp"
 #include "core/score.hpp"
-#include "judge/repository_site.hpp"
+#include "discover/proof.hpp"
+#include "judge/repository_environment.hpp"
+#include "snapshot/working_tree.hpp"
 #include "sys/error.hpp"
 #include "sys/hash.hpp"
 
@@ -36,14 +37,14 @@ std::size_t shared_length(const std::string& one, const std::string& other) {
 }
 
 /// A file with no functions, such as a changelog, goes to the unit that lies nearest.
-std::vector<Unit> units_of_change(const Codebase& codebase, const Strings& changed,
+std::vector<Unit> units_of_change(const codegraph::Codebase& codebase, const Strings& changed,
                                   std::size_t most) {
-  SourceFiles sources;
+  codegraph::SourceFiles sources;
   for (const auto& path : changed) {
     if (const auto* file = codebase.find(path)) sources.push_back(file);
   }
   std::vector<Unit> units;
-  for (const auto& part : split_by_layout(sources, most)) {
+  for (const auto& part : discover::split_by_layout(sources, most)) {
     Unit& unit = units.emplace_back(Unit{.name = part.name});
     for (const auto* file : part.files) unit.paths.push_back(file->path());
   }
@@ -66,34 +67,35 @@ class Maker {
   NewTask make() {
     const bool from_commit = !request_.commit.empty();
     draft();
-    const Subject subject(opened_, config_, request_.options);
+    const discover::Subject subject(opened_, config_, request_.options);
     Graph& graph = config_.graph;
     if (from_commit) {
       const auto changes = subject.codebase().store().changes(subject.base_tree(), subject.tree());
       graph = {.units = units_of_change(subject.codebase(), git::paths_of(changes),
                                         request_.most_units)};
     } else if (graph.staffed_units().empty()) {
-      const auto proposed = propose_units(subject.codebase(), graph.units, request_.most_units);
+      const auto proposed =
+          discover::propose_units(subject.codebase(), graph.units, request_.most_units);
       graph.units.insert(graph.units.end(), proposed.begin(), proposed.end());
     }
 
     request_.progress("runs of the suite", 0, 1);
-    Survey survey = begin_survey(subject, budget_);
-    require_passing_test(survey);
-    const Control whole = run_control(subject, {config_.tests.suite});
+    discover::Survey survey = discover::begin_survey(subject, budget_);
+    discover::require_passing_test(survey);
+    const discover::Control whole = discover::run_control(subject, {config_.tests.suite});
     leave_out_failures(whole.report);
-    Ablator ablator(subject, survey.trace);
+    discover::Ablator ablator(subject, survey.trace);
     keep_proven_handoffs(subject, ablator);
     const std::string base =
         from_commit ? subject.base_tree() : stub_units(subject, ablator, whole);
     if (from_commit) look_at_parent(subject, whole);
     // A test that passes on the base would close its handoff before any work is done.
     task_.discovery =
-        discover(subject, ablator, survey, graph, budget_, request_.progress, passing_on_base_);
+        discover::discover(subject, ablator, survey, graph, budget_, request_.progress, passing_on_base_);
     for (const auto& found : task_.discovery.handoffs) graph.handoffs.push_back(found.handoff);
 
     request_.progress("checks of the task", 0, 1);
-    task_.soundness = check_task(subject, base, graph, config_.tests.suite);
+    task_.soundness = discover::check_task(subject, base, graph, config_.tests.suite);
     append(task_.soundness.problems, problems_);
     std::erase_if(graph.handoffs, [&](const Handoff& handoff) {
       if (!has(task_.soundness.closed_at_base, handoff.id)) return false;
@@ -128,7 +130,7 @@ class Maker {
   }
 
   void note_uncommitted_work(const std::string& commit) {
-    const std::string tree = judge::working_tree(opened_.repository(), config_.tests.keep);
+    const std::string tree = snapshot::working_tree(opened_.repository(), config_.tests.keep);
     Strings paths = git::paths_of(store().changes(store().tree_of(commit), tree));
     std::erase_if(paths, [](const auto& path) { return !syntax::is_source(path); });
     if (!paths.empty()) {
@@ -167,14 +169,14 @@ class Maker {
     notes_.emplace_back("The task's `suite` leaves out what does not pass on the reference.");
   }
 
-  void keep_proven_handoffs(const Subject& subject, Ablator& ablator) {
+  void keep_proven_handoffs(const discover::Subject& subject, discover::Ablator& ablator) {
     Graph& graph = config_.graph;
     if (graph.handoffs.empty()) return;
-    const std::vector<Proof> proofs =
+    const std::vector<discover::Proof> proofs =
         prove(subject, ablator, graph, rehearse(subject, graph), request_.progress);
     graph.handoffs.clear();
     for (const auto& proof : proofs) {
-      if (proof.verdict == Verdict::proven) {
+      if (proof.verdict == discover::Verdict::proven) {
         graph.handoffs.push_back(proof.handoff);
       } else {
         notes_.push_back("The handoff " + proof.handoff.id + " is left out. " + proof.reason);
@@ -182,7 +184,7 @@ class Maker {
     }
   }
 
-  void look_at_parent(const Subject& subject, const Control& whole) {
+  void look_at_parent(const discover::Subject& subject, const discover::Control& whole) {
     const TestReport report = subject.judge().ask({subject.base_tree(), whole.selection});
     const Strings passing = passing_tests(report, {});
     passing_on_base_ = {passing.begin(), passing.end()};
@@ -196,8 +198,9 @@ class Maker {
     }
   }
 
-  std::string stub_units(const Subject& subject, Ablator& ablator, const Control& whole) {
-    const Ablated base =
+  std::string stub_units(const discover::Subject& subject, discover::Ablator& ablator,
+                         const discover::Control& whole) {
+    const discover::Ablated base =
         ablator.ablate(config_.graph.staffed_paths(), whole, syntax::StubStyle::erased);
     if (base.stubs == 0) {
       throw UsageError("there is no function to stub",
@@ -228,8 +231,8 @@ class Maker {
   }
 
   NewTaskRequest request_;
-  TimeBudget budget_;
-  Opened opened_;
+  discover::TimeBudget budget_;
+  discover::Opened opened_;
   sys::ScratchFolder scratch_;
   Config config_;
   std::string patch_;

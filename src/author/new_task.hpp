@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "author/init.hpp"
-#include "author/soundness.hpp"
+#include "discover/init.hpp"
+#include "discover/soundness.hpp"
 
 namespace handoff::author {
 
@@ -13,17 +13,17 @@ struct NewTaskRequest {
   Path out;
   judge::Options options;
   Seconds budget{};
-  std::size_t most_units = default_most_units;
+  std::size_t most_units = discover::default_most_units;
   Progress progress;
 };
 
 struct NewTask {
   Path folder;
   Config config;
-  Discovery discovery;
+  discover::Discovery discovery;
   std::size_t stubs = 0;
-  Strings spared;       ///< functions of the units that are left whole
-  Soundness soundness;  ///< an unsound task is not written
+  Strings spared;                 ///< functions of the units that are left whole
+  discover::Soundness soundness;  ///< an unsound task is not written
 };
 
 NewTask make_task(const NewTaskRequest& request);

@@ -11,12 +11,12 @@ std::string first_of(const std::vector<TestResult>& failing) {
   return failing.empty() ? "no test was collected" : describe(failing.front(), 600);
 }
 
-void judge_reference(judge::SiteJudge& judge, const std::string& tree, const Graph& graph,
+void judge_reference(judge::LocalJudge& judge, const std::string& tree, const Graph& graph,
                      Baseline& baseline) {
-  const Strings& selectors = judge.site().settings.suite;
+  const Strings& selectors = judge.environment().settings.suite;
   TestReport report;
   TestReport checkers;
-  sys::parallel_for(2, judge.site().jobs, [&](std::size_t index) {
+  sys::parallel_for(2, judge.environment().jobs, [&](std::size_t index) {
     if (index == 0) report = judge.ask({tree, {selectors}});
     if (index == 1) checkers = judge::ask_checkers(judge, tree, graph.checkers());
   });
@@ -43,19 +43,19 @@ void judge_reference(judge::SiteJudge& judge, const std::string& tree, const Gra
 
 }  // namespace
 
-Baseline take_baseline(judge::SiteJudge& judge, const judge::Protection& protection,
-                       const judge::TaskSource& source, const Graph& graph) {
-  const judge::Site& site = judge.site();
+Baseline take_baseline(judge::LocalJudge& judge, const judge::Protection& protection,
+                       const tasks::TaskSource& source, const Graph& graph) {
+  const judge::TestEnvironment& environment = judge.environment();
   Baseline baseline{.base = source.base,
-                    .sandbox = std::string(to_string(site.sandbox.isolation)),
-                    .image = site.sandbox.image,
-                    .command = site.settings.command,
+                    .sandbox = std::string(to_string(environment.sandbox.isolation)),
+                    .image = environment.sandbox.image,
+                    .command = environment.settings.command,
                     .notes = source.notes};
   // The reference first: if the runner starts there, a base on which it cannot is the task's doing.
   if (!source.reference_tree.empty())
     judge_reference(judge, protection.apply(source.reference_tree).tree, graph, baseline);
 
-  const Strings selectors = graph.handoffs.empty() ? site.settings.suite : graph.checkers();
+  const Strings selectors = graph.handoffs.empty() ? environment.settings.suite : graph.checkers();
   const TestReport base = judge.ask({source.store.tree_of(source.base), {selectors}});
   if (source.reference_tree.empty() && !base.faults().empty()) {
     baseline.notes.push_back(

@@ -43,7 +43,7 @@ std::string summary(const Integration& integration) {
 
 }  // namespace
 
-Fields Briefing::task_fields() const {
+agents::Fields Briefing::task_fields() const {
   const TestSettings& tests = config_.tests;
   return {{"instruction", config_.task.value_or(TaskSettings{}).instruction},
           {"dependencies", dependencies_of(config_.graph, "")},
@@ -55,19 +55,19 @@ std::string Briefing::single() const { return prompts_.fill("single", task_field
 
 std::string Briefing::specialist(const std::string& unit, const std::string& news) const {
   const Graph& graph = config_.graph;
-  Fields fields{{"unit", unit},
-                {"brief", graph.unit(unit).brief},
-                {"paths", bullets(graph.unit(unit).paths)},
-                {"dependencies", dependencies_of(graph, unit)},
-                {"tests", bullets(graph.primary_tests(unit))},
-                {"command", config_.tests.command},
-                {"news", news}};
+  agents::Fields fields{{"unit", unit},
+                        {"brief", graph.unit(unit).brief},
+                        {"paths", bullets(graph.unit(unit).paths)},
+                        {"dependencies", dependencies_of(graph, unit)},
+                        {"tests", bullets(graph.primary_tests(unit))},
+                        {"command", config_.tests.command},
+                        {"news", news}};
   fields.merge(task_fields());
   return prompts_.fill("specialist", fields);
 }
 
 std::string Briefing::manager(const std::string& phase, const std::vector<Integration>& so_far,
-                              const Fields& fields) const {
+                              const agents::Fields& fields) const {
   Strings units;
   for (const auto& unit : config_.graph.units) {
     if (unit.staffed)
@@ -76,7 +76,7 @@ std::string Briefing::manager(const std::string& phase, const std::vector<Integr
   }
   Strings history;
   for (const auto& integration : so_far) history.push_back(summary(integration));
-  Fields common = task_fields();
+  agents::Fields common = task_fields();
   common["units"] = bullets(units);
   common["history"] = bullets(history);
   common["request"] = prompts_.fill("manager-" + phase, fields);

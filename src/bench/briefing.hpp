@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "bench/prompts.hpp"
+#include "agents/prompts.hpp"
 #include "core/history.hpp"
 
 namespace handoff::bench {
@@ -11,7 +11,7 @@ namespace handoff::bench {
 /// which of these a protocol calls.
 class Briefing {
  public:
-  Briefing(Prompts prompts, Config config)
+  Briefing(agents::Prompts prompts, Config config)
       : prompts_(std::move(prompts)), config_(std::move(config)) {}
 
   [[nodiscard]] std::string single() const;
@@ -20,7 +20,7 @@ class Briefing {
   /// `phase` is plan, assign, repair or review; `fields` are those of that phase's prompt.
   [[nodiscard]] std::string manager(const std::string& phase,
                                     const std::vector<Integration>& so_far,
-                                    const Fields& fields = {}) const;
+                                    const agents::Fields& fields = {}) const;
 
   [[nodiscard]] std::string earlier_work(const Integration& integration, const TestReport& checkers,
                                          const TestReport& own_tests) const;
@@ -35,9 +35,9 @@ class Briefing {
                                                    const TestReport& report);
 
  private:
-  [[nodiscard]] Fields task_fields() const;
+  [[nodiscard]] agents::Fields task_fields() const;
 
-  Prompts prompts_;
+  agents::Prompts prompts_;
   Config config_;
 };
 

@@ -12,15 +12,16 @@ constexpr std::size_t diff_shown = 12'000;
 
 }  // namespace
 
-Assignment Manager::next_turn(const std::string& phase, const Fields& fields) {
+agents::Assignment Manager::next_turn(const std::string& phase, const agents::Fields& fields) {
   return stage_->assignment(
-      turn_id(role::manager, "", ++turns_, phase),
-      stage_->briefing().manager(phase, stage_->trunk().integrations(), fields),
+      agents::turn_id(role::manager, "", ++turns_, phase),
+      stage_->briefing().manager(phase, stage_->branch().integrations(), fields),
       stage_->graph().staffed_paths());
 }
 
-std::vector<Delegation> Manager::ask_for_plan(const std::string& phase, const Fields& fields) {
-  return read_plan(stage_->crew().reply_of(stage_->crew().work(next_turn(phase, fields))));
+std::vector<Delegation> Manager::ask_for_plan(const std::string& phase,
+                                              const agents::Fields& fields) {
+  return read_plan(stage_->pool().reply_of(stage_->pool().work(next_turn(phase, fields))));
 }
 
 void Manager::plan() {
@@ -41,9 +42,9 @@ void Manager::reassign() {
   }
 }
 
-void Manager::review() { stage_->crew().work(next_turn("review")); }
+void Manager::review() { stage_->pool().work(next_turn("review")); }
 
-bool Manager::limit(Assignment& repair) const {
+bool Manager::limit(agents::Assignment& repair) const {
   const Budget& budget = stage_->budget();
   const Spending spent = stage_->journal().read([&](const History& history) {
     return spending_of(history, [&](const TurnId& turn) {
@@ -59,21 +60,21 @@ bool Manager::limit(Assignment& repair) const {
 }
 
 bool Manager::repair(const Artifact& artifact, const Stage::Landing& landing) {
-  Trunk& trunk = stage_->trunk();
-  Assignment turn = next_turn(
+  IntegrationBranch& branch = stage_->branch();
+  agents::Assignment turn = next_turn(
       "repair",
       {{"unit", artifact.turn.unit},
-       {"diff", tail(trunk.store().patch(artifact.start, artifact.commit), diff_shown)},
+       {"diff", tail(branch.store().patch(artifact.start, artifact.commit), diff_shown)},
        {"checkers", Briefing::checker_results(stage_->graph().handoffs, landing.checkers)}});
   if (!limit(turn))
-    return trunk
-        .settle({.turn = turn.turn, .status = status::budget_exhausted, .head = trunk.head()})
+    return branch
+        .settle({.turn = turn.turn, .status = status::budget_exhausted, .head = branch.head()})
         .landed();
 
-  const Artifact& patch = repairs_.emplace_back(stage_->crew().work(turn));
-  if (!trunk.settle(gate_patch(trunk, stage_->graph(), patch, landing.checkers)).landed())
+  const Artifact& patch = repairs_.emplace_back(stage_->pool().work(turn));
+  if (!branch.settle(gate_patch(branch, stage_->graph(), patch, landing.checkers)).landed())
     return false;
-  trunk.checkpoint("manager's repair");
+  branch.checkpoint("manager's repair");
   return true;
 }
 

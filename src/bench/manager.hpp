@@ -21,10 +21,10 @@ class Manager {
   void review();
 
  private:
-  Assignment next_turn(const std::string& phase, const Fields& fields = {});
-  std::vector<Delegation> ask_for_plan(const std::string& phase, const Fields& fields = {});
+  agents::Assignment next_turn(const std::string& phase, const agents::Fields& fields = {});
+  std::vector<Delegation> ask_for_plan(const std::string& phase, const agents::Fields& fields = {});
   /// Cuts the turn's budget to what is left of the manager's. False if nothing is.
-  bool limit(Assignment& repair) const;
+  bool limit(agents::Assignment& repair) const;
 
   Stage* stage_;
   int turns_ = 0;

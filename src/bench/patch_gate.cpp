@@ -51,14 +51,14 @@ std::string objection(const Graph& graph, const Strings& affected, const TestRep
 
 }  // namespace
 
-Integration gate_patch(Trunk& trunk, const Graph& graph, const Artifact& patch,
+Integration gate_patch(IntegrationBranch& branch, const Graph& graph, const Artifact& patch,
                        const TestReport& before) {
   const auto refused = [&](const char* status, Strings paths, std::string detail) {
-    return Integration{patch.turn, status, std::move(paths), std::move(detail), trunk.head()};
+    return Integration{patch.turn, status, std::move(paths), std::move(detail), branch.head()};
   };
   if (patch.stop_reason == stop::crashed)
     return refused(status::execution_error, patch.files, "the manager crashed");
-  Integration result = trunk.consider(patch, graph.staffed_paths());
+  Integration result = branch.consider(patch, graph.staffed_paths());
   if (!result.landed()) return result;
   if (Strings paths = off_limits(patch.files); !paths.empty())
     return refused(status::scope_rejected, std::move(paths), "");
@@ -69,7 +69,7 @@ Integration gate_patch(Trunk& trunk, const Graph& graph, const Artifact& patch,
                    "it affects " + counted(affected.size(), "selector") +
                        ", and the gate takes 1 to " + std::to_string(most_selectors));
   }
-  const TestReport after = trunk.probe("the manager's patch", result.head, graph.checkers());
+  const TestReport after = branch.probe("the manager's patch", result.head, graph.checkers());
   if (std::string reason = objection(graph, affected, before, after); !reason.empty()) {
     return refused(status::validation_rejected, patch.files, std::move(reason));
   }

@@ -13,9 +13,9 @@ namespace {
 /// One agent does everything, and may change anything.
 void single(Stage& stage) {
   const Strings everything{"."};
-  const Artifact artifact = stage.crew().work(stage.assignment(
-      turn_id(role::single, "", 1, "work"), stage.briefing().single(), everything));
-  stage.trunk().integrate(artifact, everything);
+  const Artifact artifact = stage.pool().work(stage.assignment(
+      agents::turn_id(role::single, "", 1, "work"), stage.briefing().single(), everything));
+  stage.branch().integrate(artifact, everything);
 }
 
 /// Producers first. Each starts from what has been integrated, and is told how that fared.
@@ -26,8 +26,8 @@ void serial(Stage& stage) {
     stage.start(unit, earlier_work);
     const auto [integration, checkers] = stage.integrate(stage.wait());
     if (unit == order.back()) break;
-    const TestReport own_tests = stage.trunk().probe("the tests of " + unit, integration.head,
-                                                     stage.graph().primary_tests(unit));
+    const TestReport own_tests = stage.branch().probe("the tests of " + unit, integration.head,
+                                                      stage.graph().primary_tests(unit));
     earlier_work += stage.briefing().earlier_work(integration, checkers, own_tests);
   }
 }
@@ -62,8 +62,8 @@ void async_private(Stage& stage) {
 
 bool passes_own_tests(Stage& stage, const std::string& unit) {
   const Strings tests = stage.graph().primary_tests(unit);
-  return !tests.empty() && stage.trunk()
-                               .probe("the tests of " + unit, stage.trunk().head(), tests)
+  return !tests.empty() && stage.branch()
+                               .probe("the tests of " + unit, stage.branch().head(), tests)
                                .failing(tests)
                                .empty();
 }

@@ -5,7 +5,7 @@
 #include "bench/baseline.hpp"
 #include "bench/bundle.hpp"
 #include "bench/protocols.hpp"
-#include "bench/sitting.hpp"
+#include "bench/resume.hpp"
 #include "bench/stage.hpp"
 #include "config/user_files.hpp"
 #include "record/result.hpp"
@@ -27,7 +27,7 @@ TaskSettings runnable_task(const Config& config, const Protocol& protocol) {
     throw UsageError(protocol.name + " needs units for its specialists",
                      "Add [units.NAME] with paths, or use --protocol single.");
   }
-  judge::verify_patches(*config.task);
+  tasks::verify_patches(*config.task);
   return *config.task;
 }
 
@@ -39,7 +39,7 @@ class Run {
         protocol_(protocol_named(request_.protocol)),
         task_(runnable_task(request_.config, protocol_)),
         worker_(request_.agent, request_.config, request_.access),
-        manager_(protocol_.has_manager ? with_defaults(request_.manager, request_.agent)
+        manager_(protocol_.has_manager ? agents::with_defaults(request_.manager, request_.agent)
                                        : request_.agent,
                  request_.config, request_.access),
         prompts_({config::user_folder() / "prompts", request_.prompts}),
@@ -85,18 +85,18 @@ class Run {
       if (request_.options.sandbox && !task_.image.empty()) sys::engine_with(task_.image);
     });
     const sys::ScratchFolder scratch;
-    const judge::TaskSource source = judge::fetch_task(task_, folder_.store());
-    judge::match_letter_case(request_.config, source);
+    const tasks::TaskSource source = tasks::fetch_task(task_, folder_.store());
+    tasks::match_letter_case(request_.config, source);
     const RunStarted setup = describe(fingerprint(request_.config, source, prompts_));
-    judge::SiteJudge judge(
-        site_of_task(request_, source, worker_.uses_gateway() || manager_.uses_gateway(),
-                     scratch.path()),
+    judge::LocalJudge judge(
+        environment_of_task(request_, source, worker_.uses_gateway() || manager_.uses_gateway(),
+                            scratch.path()),
         request_.options);
     if (earlier.setup) {
       require_same_run(*earlier.setup, setup);
       request_.config.budget = earlier.setup->budget;
     }
-    require_same_sandbox(earlier, judge.site());
+    require_same_sandbox(earlier, judge.environment());
 
     record::Journal journal(folder_.journal(), request_.listener);
     if (!earlier.setup) journal.append(setup);
@@ -107,27 +107,28 @@ class Run {
     journal.append(ending);
   }
 
-  RunEnded play(const judge::TaskSource& source, judge::SiteJudge& judge, record::Journal& journal,
+  RunEnded play(const tasks::TaskSource& source, judge::LocalJudge& judge, record::Journal& journal,
                 bool has_baseline) const {
-    const judge::Site& site = judge.site();
+    const judge::TestEnvironment& environment = judge.environment();
     Config config = request_.config;
-    config.tests = site.settings;
+    config.tests = environment.settings;
     const judge::Protection protection(source.store, source.store.tree_of(source.base),
                                        config.tests, config.graph, judge::Protection::Reach::suite);
-    const auto worker = worker_.make(source, config, prompts_);
-    const auto manager = manager_.make(source, config, prompts_);
+    const auto worker = worker_.make(source.store, source.reference_tree, config, prompts_);
+    const auto manager = manager_.make(source.store, source.reference_tree, config, prompts_);
     if (!has_baseline) journal.append(take_baseline(judge, protection, source, config.graph));
 
     const Briefing briefing(prompts_, config);
-    Trunk trunk({source.store, source.base, config.graph, config.tests.suite, &judge, protection,
-                 &journal});
-    Crew crew({worker.get(), manager.get(), source.store, site.sandbox, site.views.back(),
-               config.budget, &journal, folder_, request_.redoes_rounds});
-    Stage stage(crew, trunk, briefing, config, journal, request_.notice);
+    IntegrationBranch branch({source.store, source.base, config.graph, config.tests.suite, &judge,
+                              protection, &journal});
+    agents::AgentPool pool({worker.get(), manager.get(), source.store, environment.sandbox,
+                            environment.views.back(), config.budget, &journal, folder_,
+                            request_.redoes_rounds});
+    Stage stage(pool, branch, briefing, config, journal, request_.notice);
     protocol_.play(stage);
-    trunk.finish();
+    branch.finish();
     const int runs_before = judge.test_runs();
-    auto interference = protocol_.is_async ? trunk.interference() : std::nullopt;
+    auto interference = protocol_.is_async ? branch.interference() : std::nullopt;
     return {.valid = true,
             .interference = std::move(interference),
             .test_runs = judge.test_runs() - runs_before};
@@ -136,9 +137,9 @@ class Run {
   RunRequest request_;
   Protocol protocol_;
   TaskSettings task_;
-  Casting worker_;
-  Casting manager_;
-  Prompts prompts_;
+  agents::AgentSpec worker_;
+  agents::AgentSpec manager_;
+  agents::Prompts prompts_;
   record::RunFolder folder_;
 };
 

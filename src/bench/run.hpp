@@ -3,9 +3,9 @@
 #include <optional>
 #include <string>
 
-#include "bench/casting.hpp"
+#include "agents/spec.hpp"
 #include "core/run_result.hpp"
-#include "judge/site.hpp"
+#include "judge/environment.hpp"
 #include "record/journal.hpp"
 
 namespace handoff::bench {

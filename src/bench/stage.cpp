@@ -1,50 +1,52 @@
 #include "bench/stage.hpp"
 
-#include "changes/notice.hpp"
+#include "merges/notice.hpp"
 
 namespace handoff::bench {
 
-Assignment Stage::assignment(TurnId turn, std::string prompt, Strings scope) const {
-  const std::string& head = trunk_->head();
+agents::Assignment Stage::assignment(TurnId turn, std::string prompt, Strings scope) const {
+  const std::string& head = branch_->head();
   return {std::move(turn),    std::move(prompt),  std::move(scope),
           {head, head, head}, budget().responses, budget().seconds};
 }
 
-Assignment Stage::next_round(const std::string& unit, const std::string& phase,
-                             const std::string& news) {
+agents::Assignment Stage::next_round(const std::string& unit, const std::string& phase,
+                                     const std::string& news) {
   working_.insert(unit);
-  return assignment(turn_id(role::specialist, unit, ++rounds_[unit], phase),
+  return assignment(agents::turn_id(role::specialist, unit, ++rounds_[unit], phase),
                     briefing_->specialist(unit, news), graph().unit(unit).paths);
 }
 
 void Stage::start(const std::string& unit, const std::string& news) {
   news_[unit] = news;
-  crew_->start(next_round(unit, "work", news));
+  pool_->start(next_round(unit, "work", news));
 }
 
 void Stage::retry(const Artifact& artifact, const Integration& integration) {
   const std::string& unit = artifact.turn.unit;
-  Assignment again = next_round(unit, "retry", news_[unit] + briefing_->not_merged(integration));
-  again.footing = {.start = artifact.start, .head = artifact.start, .files = artifact.workspace};
+  agents::Assignment again =
+      next_round(unit, "retry", news_[unit] + briefing_->not_merged(integration));
+  again.start_state = {
+      .start = artifact.start, .head = artifact.start, .files = artifact.workspace};
   // Its repository is private, so it has to be given the other side of a conflict.
   if (integration.status == status::conflict) {
-    again.footing.head = artifact.commit;
-    again.footing.integrated = trunk_->head();
+    again.start_state.head = artifact.commit;
+    again.start_state.integrated = branch_->head();
   }
-  crew_->start(std::move(again));
+  pool_->start(std::move(again));
 }
 
 Artifact Stage::wait() {
-  Artifact artifact = crew_->wait();
+  Artifact artifact = pool_->wait();
   working_.erase(artifact.turn.unit);
   return artifact;
 }
 
 Stage::Landing Stage::integrate(const Artifact& artifact) {
   const TurnId& turn = artifact.turn;
-  Integration integration = trunk_->integrate(artifact, graph().unit(turn.unit).paths);
+  Integration integration = branch_->integrate(artifact, graph().unit(turn.unit).paths);
   const std::string round = turn.round == 1 ? "" : " (round " + std::to_string(turn.round) + ")";
-  TestReport checkers = trunk_->checkpoint(turn.unit + round + ": " + integration.status);
+  TestReport checkers = branch_->checkpoint(turn.unit + round + ": " + integration.status);
   return {std::move(integration), std::move(checkers)};
 }
 
@@ -53,7 +55,7 @@ std::string Stage::changes_of(const Strings& units, const std::string& from, con
   constexpr std::size_t limit = 12'000;
   Strings paths;
   for (const auto& unit : units) append(paths, graph().unit(unit).paths);
-  return changes::describe_changes(trunk_->store(), from, to, paths, clues, limit);
+  return merges::describe_changes(branch_->store(), from, to, paths, clues, limit);
 }
 
 bool Stage::is_free(const std::string& unit) const {

@@ -4,19 +4,19 @@
 #include <set>
 #include <string>
 
+#include "agents/pool.hpp"
 #include "bench/briefing.hpp"
-#include "bench/crew.hpp"
-#include "bench/trunk.hpp"
+#include "bench/integration_branch.hpp"
 
 namespace handoff::bench {
 
 /// The verbs in which protocols are written. It keeps count of who is working, and of their rounds.
 class Stage {
  public:
-  Stage(Crew& crew, Trunk& trunk, const Briefing& briefing, Config config,
+  Stage(agents::AgentPool& pool, IntegrationBranch& branch, const Briefing& briefing, Config config,
         const record::Journal& journal, bool informed = false)
-      : crew_(&crew),
-        trunk_(&trunk),
+      : pool_(&pool),
+        branch_(&branch),
         briefing_(&briefing),
         config_(std::move(config)),
         journal_(&journal),
@@ -37,7 +37,7 @@ class Stage {
   Landing integrate(const Artifact& artifact);
 
   /// A round on the integrated tree, with the usual budget.
-  [[nodiscard]] Assignment assignment(TurnId turn, std::string prompt, Strings scope) const;
+  [[nodiscard]] agents::Assignment assignment(TurnId turn, std::string prompt, Strings scope) const;
 
   /// What these units changed between two commits, for a notice. What `clues` mention comes first.
   [[nodiscard]] std::string changes_of(const Strings& units, const std::string& from,
@@ -51,18 +51,19 @@ class Stage {
   [[nodiscard]] bool is_free(const std::string& unit) const;
   [[nodiscard]] Strings free_units() const;
 
-  [[nodiscard]] Crew& crew() const { return *crew_; }
-  [[nodiscard]] Trunk& trunk() const { return *trunk_; }
+  [[nodiscard]] agents::AgentPool& pool() const { return *pool_; }
+  [[nodiscard]] IntegrationBranch& branch() const { return *branch_; }
   [[nodiscard]] const Briefing& briefing() const { return *briefing_; }
   [[nodiscard]] const Graph& graph() const { return config_.graph; }
   [[nodiscard]] const Budget& budget() const { return config_.budget; }
   [[nodiscard]] const record::Journal& journal() const { return *journal_; }
 
  private:
-  Assignment next_round(const std::string& unit, const std::string& phase, const std::string& news);
+  agents::Assignment next_round(const std::string& unit, const std::string& phase,
+                                const std::string& news);
 
-  Crew* crew_;
-  Trunk* trunk_;
+  agents::AgentPool* pool_;
+  IntegrationBranch* branch_;
   const Briefing* briefing_;
   Config config_;
   const record::Journal* journal_;

@@ -35,7 +35,7 @@ void Verifier::send_notices(const TestReport& checkers) {
 
     const std::string failing = Briefing::checker_results(open, checkers);
     const std::string changed =
-        stage_->changes_of(producers, last_seen_.at(unit), stage_->trunk().head(), failing);
+        stage_->changes_of(producers, last_seen_.at(unit), stage_->branch().head(), failing);
     stage_->start(unit, stage_->briefing().notice(changed, failing));
   }
 }

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "campaign/shelf.hpp"
 #include "campaign/slurm.hpp"
+#include "campaign/superseded.hpp"
 #include "config/user_files.hpp"
 #include "sys/error.hpp"
 
@@ -77,11 +77,11 @@ CampaignResult run_campaign(const CampaignRequest& request) {
   const Matrix matrix(load(request), request.options);
   CampaignResult result{.out = matrix.campaign().out, .dry_run = request.dry_run};
   if (request.dry_run) {
-    result.notes = shelve_old_runs(matrix, true);
+    result.notes = set_aside_superseded(matrix, true);
   } else {
     const auto lock = sys::FileLock::try_to_take(matrix.campaign().out / "campaign.lock");
     if (!lock) throw UsageError("another process is running the campaign in " + result.out);
-    result.notes = shelve_old_runs(matrix, false);
+    result.notes = set_aside_superseded(matrix, false);
     if (request.on_slurm) {
       append(result.notes, run_on_slurm(matrix, request.wait, request.watcher));
     } else {

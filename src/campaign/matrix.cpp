@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "bench/protocols.hpp"
-#include "bench/sitting.hpp"
+#include "bench/resume.hpp"
 #include "config/config.hpp"
 #include "config/user_files.hpp"
 #include "record/codec.hpp"
@@ -126,13 +126,13 @@ std::shared_ptr<const Task> Matrix::load_task(const Path& file, Strings& names) 
 
 std::string Matrix::folder_of(const Task& task) const {
   const TaskSettings settings = task.config.task.value_or(TaskSettings{});
-  judge::verify_patches(settings);
+  tasks::verify_patches(settings);
   const sys::ScratchFolder scratch;
-  const judge::TaskSource source =
-      judge::fetch_task(settings, scratch.path() / "store", task.config.requests);
+  const tasks::TaskSource source =
+      tasks::fetch_task(settings, scratch.path() / "store", task.config.requests);
   const bool in_image = options_.sandbox && !settings.image.empty() &&
                         (options_.pull || sys::engine_with(settings.image));
-  const bench::Prompts prompts({config::user_folder() / "prompts", campaign_.prompts});
+  const agents::Prompts prompts({config::user_folder() / "prompts", campaign_.prompts});
   return keyed(task.name, bench::fingerprint(task.config, source, prompts) +
                               record::encode(RunStarted{.budget = task.config.budget}, 0) +
                               (options_.sandbox ? "" : "bare") + (in_image ? "image" : ""));
@@ -173,7 +173,7 @@ void Matrix::check(const Cell& cell) const {
     if (campaign_.cost) request.config.budget.cost = campaign_.cost;
     if (campaign_.tokens) request.config.budget.tokens = campaign_.tokens;
     if (cell.chain) {
-      bench::check_chain({request, *cell.chain});
+      chain::check_chain({request, *cell.chain});
     } else {
       bench::check_run(request);
     }
@@ -255,7 +255,7 @@ void Matrix::run(const Cell& cell) const {
     }
     ChainSetup chain = *cell.chain;
     chain.seed = cell.repeat - 1;
-    bench::run_chain({request_for(cell), chain});
+    chain::run_chain({request_for(cell), chain});
   } catch (const Error& error) {
     sys::write_file(folder.refusal(), refusal_json(cell, protocol_of(cell.setting),
                                                    trim(error.what() + ("\n" + error.remedy()))));

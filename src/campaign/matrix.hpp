@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "bench/chain.hpp"
+#include "chain/benchmark_chain.hpp"
 #include "config/campaign.hpp"
 #include "core/campaign_result.hpp"
 

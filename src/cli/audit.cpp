@@ -11,14 +11,14 @@ struct Arguments {
   bool pull = false;
 };
 
-author::AuditResult audit_with_progress(const Arguments& arguments, const Common& common) {
+discover::AuditResult audit_with_progress(const Arguments& arguments, const Common& common) {
   render::Panel panel;
-  author::AuditRequest request{.config = config_file(arguments.task, common),
-                               .options = judge_options(common),
-                               .budget = Seconds(arguments.budget.value_or(default_budget)),
-                               .progress = std::bind_front(&render::Panel::show_step, &panel)};
+  discover::AuditRequest request{.config = config_file(arguments.task, common),
+                                 .options = judge_options(common),
+                                 .budget = Seconds(arguments.budget.value_or(default_budget)),
+                                 .progress = std::bind_front(&render::Panel::show_step, &panel)};
   request.options.pull = arguments.pull;
-  return author::audit(request);
+  return discover::audit(request);
 }
 
 Action declare(Flags& flags) {
@@ -29,7 +29,7 @@ Action declare(Flags& flags) {
   flags.toggle("--pull", arguments->pull,
                "Download the task's image if the engine does not have it");
   return [arguments](const Common& common) {
-    const author::AuditResult result = audit_with_progress(*arguments, common);
+    const discover::AuditResult result = audit_with_progress(*arguments, common);
     print(common, render::audit_page(result), render::audit_json(result));
     return result.holds() ? holds : does_not_hold;
   };

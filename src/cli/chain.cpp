@@ -1,11 +1,11 @@
 #include "render/chain.hpp"
 
-#include "bench/own_chain.hpp"
+#include "chain/user_chain.hpp"
 #include "cli/commands.hpp"
 #include "cli/run_flags.hpp"
 #include "config/config.hpp"
 #include "config/user_files.hpp"
-#include "judge/project.hpp"
+#include "projects/open_repository.hpp"
 #include "record/run_folder.hpp"
 #include "render/live.hpp"
 #include "sys/error.hpp"
@@ -40,22 +40,22 @@ ChainSetup setup_from(const Arguments& arguments, const char* usual_verifier) {
   return chain;
 }
 
-bench::OwnChainResult run_with_live_view(const Arguments& arguments, const Common& common) {
+chain::UserChainResult run_with_live_view(const Arguments& arguments, const Common& common) {
   render::Panel panel;
   const auto listener = std::bind_front(render::follow_run, std::ref(panel));
   if (names_a_list(arguments.task)) {
     bench::RunRequest run =
-        arguments.shared.request(judge::Project(common.config, "").config(), common);
+        arguments.shared.request(projects::OpenRepository(common.config, "").config(), common);
     run.listener = listener;
-    return bench::run_own_chain(
+    return chain::run_user_chain(
         {run, setup_from(arguments, verify::tests), arguments.task, arguments.accept});
   }
   if (!arguments.chain.branch.empty() || !arguments.accept.empty())
     throw UsageError("--branch and --accept go with a Markdown list of requests");
   bench::RunRequest run = arguments.shared.task_request(config_file(arguments.task, common),
-                                                        bench::chain_protocol, common);
+                                                        chain::chain_protocol, common);
   run.listener = listener;
-  return {bench::run_chain({run, setup_from(arguments, verify::off)}), run.out};
+  return {chain::run_chain({run, setup_from(arguments, verify::off)}), run.out};
 }
 
 ExitCode show_requests(const Arguments& arguments, const Common& common) {

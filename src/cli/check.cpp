@@ -8,25 +8,25 @@ namespace handoff::cli {
 namespace {
 
 struct Arguments {
-  gate::CheckRequest request;
+  check::CheckRequest request;
   std::optional<double> min_adpr;
   bool no_suite = false;
 };
 
-gate::CheckResult check_with_progress(const Arguments& arguments, const Common& common) {
+check::CheckResult check_with_progress(const Arguments& arguments, const Common& common) {
   render::Panel panel;
-  gate::CheckRequest request = arguments.request;
+  check::CheckRequest request = arguments.request;
   request.config = common.config;
   request.min_adpr = arguments.min_adpr.value_or(request.min_adpr);
   request.suite = !arguments.no_suite;
   request.options = judge_options(common);
   request.progress = std::bind_front(&render::Panel::show_bar, &panel);
-  return gate::check(request);
+  return check::check(request);
 }
 
 Action declare(Flags& flags) {
   const auto arguments = std::make_shared<Arguments>();
-  gate::CheckRequest& request = arguments->request;
+  check::CheckRequest& request = arguments->request;
   flags.text("revision", request.revision, "REV|A..B",
              "What to judge; by default the working tree, untracked files included");
   flags.words("--merge", request.merge, "BRANCH",
@@ -40,7 +40,7 @@ Action declare(Flags& flags) {
                "The share of handoffs that must be closed; by default 1");
   flags.toggle("--no-suite", arguments->no_suite, "Run only the handoffs' tests");
   return [arguments](const Common& common) {
-    const gate::CheckResult result = check_with_progress(*arguments, common);
+    const check::CheckResult result = check_with_progress(*arguments, common);
     const render::Summary summary = render::summary_of(result);
     print(common, render::check_page(result), render::check_json(result), &summary);
     return result.holds() ? holds : does_not_hold;

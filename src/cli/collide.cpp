@@ -9,7 +9,7 @@ namespace handoff::cli {
 namespace {
 
 struct Arguments {
-  gate::CollideRequest request;
+  collide::CollideRequest request;
   std::string mine;
 };
 
@@ -21,7 +21,7 @@ auto with_progress(Work work) {
 }
 
 ExitCode mine(const Arguments& arguments, const Common& common) {
-  const gate::CollideRequest& request = arguments.request;
+  const collide::CollideRequest& request = arguments.request;
   if (!request.branches.empty() || !request.base.empty() || !request.new_branch.empty() ||
       request.each) {
     throw UsageError("--mine finds its own pairs and bases",
@@ -31,8 +31,8 @@ ExitCode mine(const Arguments& arguments, const Common& common) {
   for (const auto& [format, file] : common.also) formats.push_back(format);
   if (has(formats, "junit") || has(formats, "markdown") || has(formats, "github"))
     throw UsageError("--mine gives no verdicts for a CI system", "Ask for text, json or html.");
-  const gate::PairStudy study = with_progress([&](const Progress& progress) {
-    return gate::study_history(arguments.mine, common.config, judge_options(common), progress);
+  const collide::PairStudy study = with_progress([&](const Progress& progress) {
+    return collide::study_history(arguments.mine, common.config, judge_options(common), progress);
   });
   print(common, render::study_page(study), render::study_json(study));
   return study.measured() == 0 ? no_verdict : holds;
@@ -40,7 +40,7 @@ ExitCode mine(const Arguments& arguments, const Common& common) {
 
 Action declare(Flags& flags) {
   const auto arguments = std::make_shared<Arguments>();
-  gate::CollideRequest& request = arguments->request;
+  collide::CollideRequest& request = arguments->request;
   flags.words("branches", request.branches, "BRANCH",
               "Branches, worktree folders or patch files; by default every linked worktree");
   flags.text("--base", request.base, "REV",
@@ -52,12 +52,12 @@ Action declare(Flags& flags) {
   flags.text("--branch", request.new_branch, "NAME", "Write the landable merge to this new branch");
   return [arguments](const Common& common) {
     if (!arguments->mine.empty()) return mine(*arguments, common);
-    const gate::CollideResult result = with_progress([&](const Progress& progress) {
-      gate::CollideRequest asked = arguments->request;
+    const collide::CollideResult result = with_progress([&](const Progress& progress) {
+      collide::CollideRequest asked = arguments->request;
       asked.config = common.config;
       asked.options = judge_options(common);
       asked.progress = progress;
-      return gate::collide(asked);
+      return collide::collide(asked);
     });
     const render::Summary summary = render::summary_of(result);
     print(common, render::collide_page(result), render::collide_json(result), &summary);

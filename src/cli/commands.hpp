@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cli/flags.hpp"
-#include "judge/site.hpp"
+#include "judge/environment.hpp"
 #include "render/page.hpp"
 
 namespace handoff::render {

@@ -2,8 +2,8 @@
 
 #include <atomic>
 
-#include "bench/chain.hpp"
 #include "bench/protocols.hpp"
+#include "chain/benchmark_chain.hpp"
 #include "cli/commands.hpp"
 #include "config/config.hpp"
 #include "record/run_folder.hpp"
@@ -14,7 +14,7 @@
 namespace handoff::cli {
 namespace {
 
-bench::RunRequest scripted_run(const author::Demo& demo, const Path& task, const std::string& name,
+bench::RunRequest scripted_run(const tasks::Demo& demo, const Path& task, const std::string& name,
                                const judge::Options& options) {
   return {.config = config::load(task / config::file_name),
           .task_folder = task,
@@ -26,23 +26,23 @@ bench::RunRequest scripted_run(const author::Demo& demo, const Path& task, const
           .options = options};
 }
 
-RunResult run_protocol(const author::Demo& demo, const std::string& protocol,
+RunResult run_protocol(const tasks::Demo& demo, const std::string& protocol,
                        const judge::Options& options) {
   RunResult result = bench::run_task(scripted_run(demo, demo.task(), protocol, options));
   if (!result.valid) throw EnvironmentError(result.reason);
   return result;
 }
 
-ChainResult run_chain(const author::Demo& demo, const std::string& verifier,
+ChainResult run_chain(const tasks::Demo& demo, const std::string& verifier,
                       const judge::Options& options) {
   const bench::RunRequest run =
       scripted_run(demo, demo.chain(), "chain-verify-" + verifier, options);
-  ChainResult result = bench::run_chain({run, {.verify = verifier}});
+  ChainResult result = chain::run_chain({run, {.verify = verifier}});
   if (!result.valid) throw EnvironmentError(result.reason);
   return result;
 }
 
-render::DemoResults play(const author::Demo& demo, judge::Options options) {
+render::DemoResults play(const tasks::Demo& demo, judge::Options options) {
   // Only our own scripts run here, so a machine without a sandbox may still see the demo.
   options.sandbox = options.sandbox && sys::bubblewrap_problem().empty();
   render::Panel panel;
@@ -65,10 +65,10 @@ render::DemoResults play(const author::Demo& demo, judge::Options options) {
                     });
   demo.write_repository(record::RunFolder{demo.run("async-private")}.bundle());
   fs::current_path(demo.repository());
-  results.collision = gate::collide({.branches = author::Demo::colliding_branches(),
-                                     .base = "solution",
-                                     .options = options,
-                                     .progress = [](auto&&...) {}});
+  results.collision = collide::collide({.branches = tasks::Demo::colliding_branches(),
+                                        .base = "solution",
+                                        .options = options,
+                                        .progress = [](auto&&...) {}});
   return results;
 }
 
@@ -77,8 +77,8 @@ Action declare(Flags& flags) {
   flags.text("folder", *folder, "DIR",
              "Where to leave the tasks, the runs and a repository; by default handoff-demo");
   return [folder](const Common& common) {
-    const author::Demo shown{folder->empty() ? sys::unused_path("handoff-demo") : Path(*folder)};
-    const author::Demo demo{fs::absolute(shown.root)};
+    const tasks::Demo shown{folder->empty() ? sys::unused_path("handoff-demo") : Path(*folder)};
+    const tasks::Demo demo{fs::absolute(shown.root)};
     demo.write_task();
     render::DemoResults results = play(demo, judge_options(common));
     results.demo = shown;

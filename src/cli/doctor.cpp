@@ -9,7 +9,7 @@ namespace {
 
 Action declare(Flags& /*flags*/) {
   return [](const Common& common) {
-    const auto findings = gate::examine_machine(common.config, judge_options(common).sandbox);
+    const auto findings = doctor::examine_machine(common.config, judge_options(common).sandbox);
     print(common, render::doctor_page(findings), render::doctor_json(findings));
     return std::ranges::all_of(findings, [](const auto& each) { return each.ok || !each.required; })
                ? holds

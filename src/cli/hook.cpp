@@ -1,4 +1,4 @@
-#include "gate/hook.hpp"
+#include "hook/hook.hpp"
 
 #include <unistd.h>
 
@@ -7,7 +7,7 @@
 #include <iterator>
 
 #include "cli/commands.hpp"
-#include "gate/hook_install.hpp"
+#include "hook/install.hpp"
 #include "render/json.hpp"
 #include "sys/error.hpp"
 
@@ -29,7 +29,7 @@ ExitCode install(const Arguments& arguments, const Common& common) {
   if (arguments.no_suite) flags.emplace_back("--no-suite");
   if (common.sandbox == "off") flags.emplace_back("--sandbox=off");
   if (common.no_cache) flags.emplace_back("--no-cache");
-  const gate::Installation done = gate::install_hook(arguments.host, flags, common.config);
+  const hook::Installation done = hook::install_hook(arguments.host, flags, common.config);
   render::Page page;
   page.line({done.changed ? "Added to " : "Already in ",
              done.file.string(),
@@ -41,7 +41,7 @@ ExitCode install(const Arguments& arguments, const Common& common) {
 }
 
 ExitCode uninstall(const Arguments& arguments, const Common& common) {
-  const gate::Installation done = gate::remove_hook(arguments.host);
+  const hook::Installation done = hook::remove_hook(arguments.host);
   render::Page page;
   page.line({done.changed ? "Removed from " : "It is not in ", done.file.string()});
   print(common, page, render::installation_json(done));
@@ -49,13 +49,13 @@ ExitCode uninstall(const Arguments& arguments, const Common& common) {
 }
 
 ExitCode run_hook(const Arguments& arguments, const Common& common) {
-  gate::HookOptions options{.config = common.config,
+  hook::HookOptions options{.config = common.config,
                             .base = arguments.base,
                             .suite = !arguments.no_suite,
                             .options = judge_options(common)};
   options.repeats = arguments.repeats.value_or(options.repeats);
   if (arguments.host == "git") {
-    const std::string objection = gate::objection_to_commit(options);
+    const std::string objection = hook::objection_to_commit(options);
     if (objection.empty()) return holds;
     complain("refused", objection, "To commit all the same: git commit --no-verify");
     return does_not_hold;
@@ -64,9 +64,9 @@ ExitCode run_hook(const Arguments& arguments, const Common& common) {
     throw UsageError("an agent runs this, with its event on standard input",
                      "You want `handoff check`.");
   try {
-    print(gate::answer_agent({std::istreambuf_iterator<char>(std::cin), {}}, options));
+    print(hook::answer_agent({std::istreambuf_iterator<char>(std::cin), {}}, options));
   } catch (const Error& error) {
-    print(gate::warning_for_agent(
+    print(hook::warning_for_agent(
         trim("nothing was checked: " + (error.what() + ("\n" + error.remedy())))));
   }
   return holds;

@@ -27,7 +27,7 @@ Action declare(Flags& flags) {
                        "The one that can be imported is asyncodebench.");
     }
     const auto tasks =
-        author::import_asyncodebench(arguments->source, arguments->out, arguments->force);
+        tasks::import_asyncodebench(arguments->source, arguments->out, arguments->force);
     for (const auto& task : tasks) {
       if (!task.missing_overlays.empty())
         complain("warning", task.name + " cannot run without these overlays:",

@@ -12,15 +12,15 @@ struct Arguments {
   bool dry_run = false;
 };
 
-author::InitResult init_with_progress(const Arguments& arguments, const Common& common) {
+discover::InitResult init_with_progress(const Arguments& arguments, const Common& common) {
   render::Panel panel;
-  return author::init(
-      {.config = config_file(arguments.task, common),
-       .options = judge_options(common),
-       .budget = Seconds(arguments.budget.value_or(default_budget)),
-       .most_units = static_cast<std::size_t>(arguments.units.value_or(author::default_most_units)),
-       .dry_run = arguments.dry_run,
-       .progress = std::bind_front(&render::Panel::show_step, &panel)});
+  return discover::init({.config = config_file(arguments.task, common),
+                         .options = judge_options(common),
+                         .budget = Seconds(arguments.budget.value_or(default_budget)),
+                         .most_units = static_cast<std::size_t>(
+                             arguments.units.value_or(discover::default_most_units)),
+                         .dry_run = arguments.dry_run,
+                         .progress = std::bind_front(&render::Panel::show_step, &panel)});
 }
 
 Action declare(Flags& flags) {
@@ -31,7 +31,7 @@ Action declare(Flags& flags) {
   flags.count("--units", arguments->units, 2, "The most units to propose; by default 8");
   flags.toggle("--dry-run", arguments->dry_run, "Show what would be added, and write nothing");
   return [arguments](const Common& common) {
-    const author::InitResult result = init_with_progress(*arguments, common);
+    const discover::InitResult result = init_with_progress(*arguments, common);
     print(common, render::init_page(result), render::init_json(result));
     return holds;
   };

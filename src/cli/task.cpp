@@ -1,10 +1,10 @@
-#include "author/stale.hpp"
 #include "cli/commands.hpp"
 #include "render/authoring.hpp"
 #include "render/json.hpp"
 #include "render/live.hpp"
 #include "render/text.hpp"
 #include "sys/error.hpp"
+#include "tasks/stale.hpp"
 
 namespace handoff::cli {
 namespace {
@@ -28,7 +28,8 @@ author::NewTask make_with_progress(const Arguments& arguments, const Common& com
        .out = arguments.out,
        .options = judge_options(common),
        .budget = Seconds(arguments.budget.value_or(default_budget)),
-       .most_units = static_cast<std::size_t>(arguments.units.value_or(author::default_most_units)),
+       .most_units =
+           static_cast<std::size_t>(arguments.units.value_or(discover::default_most_units)),
        .progress = std::bind_front(&render::Panel::show_step, &panel)});
 }
 
@@ -63,7 +64,7 @@ ExitCode chain_task(const Arguments& arguments, const Common& common) {
 }
 
 ExitCode stale_tasks(const Arguments& arguments, const Common& common) {
-  const auto tasks = author::write_stale_tasks(arguments.out, !arguments.offline);
+  const auto tasks = tasks::write_stale_tasks(arguments.out, !arguments.offline);
   print(common, render::tasks_page(tasks), render::tasks_json(tasks));
   return holds;
 }

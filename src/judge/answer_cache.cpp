@@ -18,9 +18,9 @@ constexpr std::chrono::milliseconds tick(10);
 
 std::string hash_of(const Strings& parts) { return sys::sha256(git::null_terminated(parts)); }
 
-std::string identity_of(const Site& site) {
-  const TestSettings& settings = site.settings;
-  const sys::Sandbox& sandbox = site.sandbox;
+std::string identity_of(const TestEnvironment& environment) {
+  const TestSettings& settings = environment.settings;
+  const sys::Sandbox& sandbox = environment.sandbox;
   // The program itself, since it holds the plugins.
   struct stat program{};
   stat("/proc/self/exe", &program);
@@ -37,7 +37,7 @@ std::string identity_of(const Site& site) {
                 std::to_string(settings.process_timeout.count()),
                 std::string(to_string(sandbox.isolation)),
                 sandbox.image,
-                site.conversions};
+                environment.conversions};
   // A shell's own, and a benchmark's padding.
   const Strings meaningless{"_", "PWD", "OLDPWD", "SHLVL",
                             "HYPERFINE_RANDOMIZED_ENVIRONMENT_OFFSET"};
@@ -48,7 +48,7 @@ std::string identity_of(const Site& site) {
     if (mount.kind != sys::Mount::Kind::empty)
       parts.insert(parts.end(), {mount.source, mount.target});
   }
-  for (const auto& view : site.views) {
+  for (const auto& view : environment.views) {
     parts.push_back(view.path);
     for (const auto& [source, path] : view.dependencies) parts.insert(parts.end(), {source, path});
   }
@@ -56,13 +56,13 @@ std::string identity_of(const Site& site) {
 }
 
 /// What any runner's tests may read: ignored inputs, exposed folders, and the system's packages.
-Strings common_inputs(const Site& site) {
+Strings common_inputs(const TestEnvironment& environment) {
   Strings paths{"/var/lib/dpkg/status", "/etc/ld.so.cache", "/etc/localtime"};
-  append(paths, site.settings.expose);
-  for (const auto& view : site.views) {
+  append(paths, environment.settings.expose);
+  for (const auto& view : environment.views) {
     for (const auto& dependency : view.dependencies) paths.push_back(dependency.source);
   }
-  for (const auto& folder : split(sys::variable("PATH", site.sandbox.env), ':')) {
+  for (const auto& folder : split(sys::variable("PATH", environment.sandbox.env), ':')) {
     if (file_name_of(folder) == "shims") paths.push_back(parent_of(folder) + "/version");
   }
   const std::string home = sys::variable("HOME");
@@ -81,12 +81,12 @@ bool disagree(const TestReport& one, const TestReport& other) {
 
 }  // namespace
 
-AnswerCache::AnswerCache(const Site& site)
-    : site_(&site),
+AnswerCache::AnswerCache(const TestEnvironment& environment)
+    : environment_(&environment),
       blobs_(answers_folder(), answers_limit(), life),
       began_(std::chrono::system_clock::now() - tick),
-      identity_(identity_of(site)),
-      history_(hash_of({site.head, site.tags})) {}
+      identity_(identity_of(environment)),
+      history_(hash_of({environment.history.head, environment.history.tags})) {}
 
 std::string AnswerCache::key_of(const Question& question) const {
   return hash_of({identity_, question.tree, hash_of(question.selection.selectors)});
@@ -100,14 +100,15 @@ std::optional<sys::Stamp> AnswerCache::stamp_of(const Strings& inputs) {
   };
   if (!programs_) {
     programs_ = sys::stamp_programs("/etc/alternatives");
-    for (const auto& folder : distinct(split(sys::variable("PATH", site_->sandbox.env), ':'))) {
+    for (const auto& folder :
+         distinct(split(sys::variable("PATH", environment_->sandbox.env), ':'))) {
       if (folder.starts_with('/')) add(*programs_, sys::stamp_programs(folder));
     }
   }
   // A link into a checkout leads into the judged tree, or to a dependency that is listed itself.
   std::vector<Path> trees;
-  for (const auto& view : site_->views) trees.push_back(view.path);
-  Strings paths = common_inputs(*site_);
+  for (const auto& view : environment_->views) trees.push_back(view.path);
+  Strings paths = common_inputs(*environment_);
   for (const auto& path : inputs) {
     if (std::ranges::none_of(trees, [&](const Path& tree) { return sys::is_inside(path, tree); }))
       paths.push_back(path);
@@ -122,7 +123,7 @@ std::optional<sys::Stamp> AnswerCache::stamp_of(const Strings& inputs) {
 }
 
 std::optional<record::StoredAnswer> AnswerCache::stored(const Question& question) {
-  if (site_->settings.network) return std::nullopt;
+  if (environment_->settings.network) return std::nullopt;
   const std::string key = key_of(question);
   {
     const std::scoped_lock lock(mutex_);
@@ -159,7 +160,7 @@ bool AnswerCache::contradicts(const Question& question, const Trial& trial) {
 
 void AnswerCache::expect(const Strings& inputs) {
   const std::scoped_lock lock(mutex_);
-  if (!stamper_.valid() && !site_->settings.network)
+  if (!stamper_.valid() && !environment_->settings.network)
     stamper_ = std::async(std::launch::async, [this, inputs] { stamp_of(inputs); });
 }
 
@@ -168,7 +169,7 @@ void AnswerCache::compare(const Question& question, const Trial& trial) {
 }
 
 void AnswerCache::keep(const Question& question, const Trial& trial) {
-  if (contradicts(question, trial) || !trial.inputs || site_->settings.network) return;
+  if (contradicts(question, trial) || !trial.inputs || environment_->settings.network) return;
   // What changed while this command ran may have been seen by the tests as it was before.
   const auto stamp = stamp_of(*trial.inputs);
   if (!stamp || stamp->newest >= began_) return;

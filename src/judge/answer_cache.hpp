@@ -20,7 +20,7 @@ namespace handoff::judge {
 /// on, and is given only while those are as they were.
 class AnswerCache {
  public:
-  explicit AnswerCache(const Site& site);
+  explicit AnswerCache(const TestEnvironment& environment);
 
   [[nodiscard]] std::string key_of(const Question& question) const;
   std::optional<Trial> find(const Question& question);
@@ -37,7 +37,7 @@ class AnswerCache {
   bool contradicts(const Question& question, const Trial& trial);
   std::optional<sys::Stamp> stamp_of(const Strings& inputs);
 
-  const Site* site_;
+  const TestEnvironment* environment_;
   sys::BlobCache blobs_;
   sys::FileTime began_;
   std::string identity_;

@@ -6,52 +6,54 @@
 
 #include "core/paths.hpp"
 #include "git/real_content.hpp"
-#include "judge/dependencies.hpp"
-#include "judge/git_folder.hpp"
 #include "runners/runner.hpp"
 #include "runners/trace_file.hpp"
+#include "snapshot/dependencies.hpp"
+#include "snapshot/git_folder.hpp"
 
 namespace handoff::judge {
 namespace {
 
-runners::Workbench lay_out(const Site& site, const Snapshot& snapshot, Strings files) {
-  runners::Workbench bench{
-      .settings = site.settings, .files = std::move(files), .sandbox = site.sandbox};
-  sys::Sandbox& sandbox = bench.sandbox;
+runners::RunContext lay_out(const TestEnvironment& environment, const snapshot::Snapshot& snapshot,
+                            Strings files) {
+  runners::RunContext context{
+      .settings = environment.settings, .files = std::move(files), .sandbox = environment.sandbox};
+  sys::Sandbox& sandbox = context.sandbox;
   const bool confined = sandbox.isolation != sys::Isolation::off;
-  for (const auto& view : site.views) {
-    if (!confined && &view != &site.views.back()) continue;
-    bench.tree = {snapshot.files(), sandbox.share(snapshot.files(), view.path)};
-    View needed = view;
+  for (const auto& view : environment.views) {
+    if (!confined && &view != &environment.views.back()) continue;
+    context.tree = {snapshot.files(), sandbox.share(snapshot.files(), view.path)};
+    snapshot::View needed = view;
     std::erase_if(needed.dependencies,
-                  [&](const Dependency& each) { return bench.has_path(each.path); });
-    append(bench.supplied, supply_dependencies(needed, snapshot.files(), sandbox));
+                  [&](const snapshot::Dependency& each) { return context.has_path(each.path); });
+    append(context.supplied, snapshot::supply_dependencies(needed, snapshot.files(), sandbox));
   }
-  bench.io = {snapshot.io(), sandbox.share(snapshot.io(), Path(our_folder) / "io")};
-  bench.build = {snapshot.build(), sandbox.share(snapshot.build(), Path(our_folder) / "build")};
-  bench.checkouts = site.checkouts;
+  context.io = {snapshot.io(), sandbox.share(snapshot.io(), Path(snapshot::our_folder) / "io")};
+  context.build = {snapshot.build(),
+                   sandbox.share(snapshot.build(), Path(snapshot::our_folder) / "build")};
+  context.checkouts = environment.checkouts;
   if (confined) {
-    for (const auto& view : site.views) std::erase(bench.checkouts, view.path);
+    for (const auto& view : environment.views) std::erase(context.checkouts, view.path);
   } else {
     fs::create_directory(snapshot.io() / "tmp");
     sandbox.env["TMPDIR"] = snapshot.io() / "tmp";
   }
-  return bench;
+  return context;
 }
 
 /// A worker takes about as long to start as a large tree takes to be brought up to date. If the
 /// new tree turns out to need other mounts, the worker is replaced.
-void warm_up(const Site& site, const runners::Runner& runner, Bay& bay) {
-  if (runner.forkable_launch == nullptr || bay.worker.is_started()) return;
-  runners::Workbench bench = lay_out(site, bay.snapshot, {});
-  const GitFolder git_folder(site, bench.sandbox);
-  bay.worker.prepare(bench, runner.forkable_launch(bench));
-  bay.supplied = bench.supplied;
+void warm_up(const TestEnvironment& environment, const runners::Runner& runner, WorkerSlot& slot) {
+  if (runner.forkable_launch == nullptr || slot.worker.is_started()) return;
+  runners::RunContext context = lay_out(environment, slot.snapshot, {});
+  const snapshot::GitFolder git_folder(environment.history, context.sandbox);
+  slot.worker.prepare(context, runner.forkable_launch(context));
+  slot.supplied = context.supplied;
 }
 
 /// The `build` command's failure, if it has one.
-std::optional<Fault> run_build(runners::Workbench& bench) {
-  const sys::Exit exit = bench.run({.script = bench.settings.build, .runs_tests = false});
+std::optional<Fault> run_build(runners::RunContext& context) {
+  const sys::Exit exit = context.run({.script = context.settings.build, .runs_tests = false});
   if (exit.ok()) return std::nullopt;
   if (exit.could_not_start()) {
     throw runners::RunnerUnavailable("the build did not start: " + runners::last_words(exit),
@@ -73,24 +75,25 @@ bool a_failure_mentions(const TestReport& report, const Strings& signs) {
 }
 
 /// Where a failure may come from how we run tests, and not from the code.
-Strings advice_on(const TestReport& report, const Site& site, const runners::Workbench& bench) {
+Strings advice_on(const TestReport& report, const TestEnvironment& environment,
+                  const runners::RunContext& context) {
   Strings notes;
-  if (site.sandbox.has_private_network() &&
+  if (environment.sandbox.has_private_network() &&
       a_failure_mentions(report, {"onnection refused", "ECONNREFUSED", "etwork is unreachable",
                                   "name resolution", "EAI_AGAIN", "ENOTFOUND"})) {
     notes.emplace_back(
         "A test could not connect. Tests get a private network; if they need this machine's, set "
         "network = true under [tests].");
   }
-  Strings absent = site.unversioned;
-  std::erase_if(absent, [&](const std::string& path) { return bench.has_path(path); });
+  Strings absent = environment.unversioned;
+  std::erase_if(absent, [&](const std::string& path) { return context.has_path(path); });
   const auto lacks_a_dependency = [&](const Fault& fault) {
     return contains(fault.message, "No module named") &&
            std::ranges::none_of(absent, [&](const auto& path) {
              return contains(fault.message, Path(path).stem().string() + "'");
            });
   };
-  if (!site.checkouts.empty() && std::ranges::any_of(report.faults(), lacks_a_dependency)) {
+  if (!environment.checkouts.empty() && std::ranges::any_of(report.faults(), lacks_a_dependency)) {
     notes.emplace_back(
         "If the module that is not found is a dependency, install it. Tests run in the "
         "active environment, or else in .venv, venv or env.");
@@ -122,57 +125,60 @@ void require_room(const TestReport& report, const Path& folder) {
   }
 }
 
-Strings outside_the_trial(Strings paths, const runners::Workbench& bench) {
+Strings outside_the_trial(Strings paths, const runners::RunContext& context) {
   std::erase_if(paths, [&](const std::string& path) {
-    return sys::is_inside(path, bench.tree.inside) || sys::is_inside(path, bench.io.inside);
+    return sys::is_inside(path, context.tree.inside) || sys::is_inside(path, context.io.inside);
   });
   return paths;
 }
 
 /// What the answer rests on, unless chance or something unknown had a part in it.
-runners::Inputs inputs_of(const TestReport& report, const runners::Workbench& bench) {
+runners::Inputs inputs_of(const TestReport& report, const runners::RunContext& context) {
   const auto timed_out = [](const auto& each) { return each.outcome == Outcome::timed_out; };
-  if (bench.killed || bench.disturbed || std::ranges::any_of(report.faults(), timed_out) ||
+  if (context.killed || context.disturbed || std::ranges::any_of(report.faults(), timed_out) ||
       std::ranges::any_of(report.tests() | std::views::values, timed_out) ||
-      speaks_of_a_full_disk(report) || (report.has_failure() && is_nearly_full(bench.tree.host)) ||
+      speaks_of_a_full_disk(report) ||
+      (report.has_failure() && is_nearly_full(context.tree.host)) ||
       a_failure_mentions(report, {"MemoryError", "annot allocate memory", "oo many open files"}))
     return std::nullopt;
-  if (bench.sandbox.isolation == sys::Isolation::container)
-    return contains(bench.sandbox.image, "@sha256:") ? runners::Inputs(Strings{}) : std::nullopt;
+  if (context.sandbox.isolation == sys::Isolation::container)
+    return contains(context.sandbox.image, "@sha256:") ? runners::Inputs(Strings{}) : std::nullopt;
   // A build may have failed for want of a download, or of a library.
-  const bool builds = !bench.settings.is_python() || !bench.settings.build.empty();
-  const auto list_inputs = runners::runner_named(bench.settings.runner).inputs;
+  const bool builds = !context.settings.is_python() || !context.settings.build.empty();
+  const auto list_inputs = runners::runner_named(context.settings.runner).inputs;
   if (list_inputs == nullptr || (builds && !report.faults().empty())) return std::nullopt;
-  runners::Inputs inputs = list_inputs(bench);
+  runners::Inputs inputs = list_inputs(context);
   if (!inputs) return std::nullopt;
-  append(*inputs, runners::above_the_tree(bench, runners::version_manager_files()));
-  return outside_the_trial(std::move(*inputs), bench);
+  append(*inputs, runners::above_the_tree(context, runners::version_manager_files()));
+  return outside_the_trial(std::move(*inputs), context);
 }
 
 }  // namespace
 
-Trial hold_trial(const Site& site, Bay& bay, const Question& question, Start start,
-                 const std::function<void(const Strings&)>& expect_inputs) {
-  const runners::Runner& runner = runners::runner_named(site.settings.runner);
-  Snapshot& snapshot = bay.snapshot;
-  if (snapshot.open() && start == Start::warm) warm_up(site, runner, bay);
+Trial run_trial(const TestEnvironment& environment, WorkerSlot& slot, const Question& question,
+                Start start, const std::function<void(const Strings&)>& expect_inputs) {
+  const runners::Runner& runner = runners::runner_named(environment.settings.runner);
+  snapshot::Snapshot& snapshot = slot.snapshot;
+  if (snapshot.open() && start == Start::warm) warm_up(environment, runner, slot);
   const git::RealContent content =
-      site.git_folders.empty()
+      environment.git_folders.empty()
           ? git::RealContent{.tree = question.tree}
-          : git::with_real_content(site.store, question.tree, site.git_folders);
-  if (!snapshot.show(site.store, content.tree, bay.supplied)) bay.worker.stop();
+          : git::with_real_content(environment.store, question.tree, environment.git_folders);
+  if (!snapshot.show(environment.store, content.tree, slot.supplied)) slot.worker.stop();
   // While the tests run, and before the snapshot changes again.
   auto saved = std::async(std::launch::async, [&] { snapshot.save(); });
-  runners::Workbench bench =
-      lay_out(site, snapshot, git::paths_of(*site.store.listing(content.tree)));
-  GitFolder git_folder(site, bench.sandbox);
-  git_folder.write(snapshot, content.tree);
-  bay.supplied = bench.supplied;
-  if (bench.sandbox.isolation != sys::Isolation::container)
-    bench.on_loaded = [&](const Strings& paths) { expect_inputs(outside_the_trial(paths, bench)); };
-  bench.traces = start == Start::traced;
-  if (start == Start::warm) bench.worker = &bay.worker;
-  TestSettings& settings = bench.settings;
+  runners::RunContext context =
+      lay_out(environment, snapshot, git::paths_of(*environment.store.listing(content.tree)));
+  snapshot::GitFolder git_folder(environment.history, context.sandbox);
+  git_folder.write(environment.store, snapshot, content.tree);
+  slot.supplied = context.supplied;
+  if (context.sandbox.isolation != sys::Isolation::container)
+    context.on_loaded = [&](const Strings& paths) {
+      expect_inputs(outside_the_trial(paths, context));
+    };
+  context.traces = start == Start::traced;
+  if (start == Start::warm) context.worker = &slot.worker;
+  TestSettings& settings = context.settings;
   settings.timeout = std::min(settings.timeout, question.test_limit.value_or(settings.timeout));
   settings.process_timeout =
       std::min(settings.process_timeout, question.process_limit.value_or(settings.process_timeout));
@@ -180,25 +186,25 @@ Trial hold_trial(const Site& site, Bay& bay, const Question& question, Start sta
   Trial trial;
   Strings outputs = runner.outputs;
   const std::optional<Fault> failed_build =
-      site.settings.build.empty() ? std::nullopt : run_build(bench);
-  if (site.settings.incremental && !site.settings.build.empty()) {
-    for (const auto& pattern : snapshot.untracked(site.store)) {
-      if (!has(bench.supplied, normalize_path(pattern.substr(1)))) outputs.push_back(pattern);
+      environment.settings.build.empty() ? std::nullopt : run_build(context);
+  if (environment.settings.incremental && !environment.settings.build.empty()) {
+    for (const auto& pattern : snapshot.untracked(environment.store)) {
+      if (!has(context.supplied, normalize_path(pattern.substr(1)))) outputs.push_back(pattern);
     }
   }
   snapshot.keep_outputs(outputs);
   if (failed_build) {
     trial.report.add_fault(*failed_build);
   } else {
-    trial.report = runner.run(bench, question.selection);
+    trial.report = runner.run(context, question.selection);
   }
   saved.get();
   require_room(trial.report, snapshot.files());
-  if (!bench.killed) snapshot.mark_sound();
-  trial.test_runs = bench.test_runs;
-  if (bench.traces) trial.trace = runners::read_trace(bench);
+  if (!context.killed) snapshot.mark_sound();
+  trial.test_runs = context.test_runs;
+  if (context.traces) trial.trace = runners::read_trace(context);
   trial.saw_history = git_folder.was_used();
-  if (content.gaps().empty()) trial.inputs = inputs_of(trial.report, bench);
+  if (content.gaps().empty()) trial.inputs = inputs_of(trial.report, context);
 
   if (const std::string gaps = content.gaps(); !gaps.empty()) {
     if (trial.report.has_failure() || !trial.report.failing(question.selection.selectors).empty()) {
@@ -207,7 +213,7 @@ Trial hold_trial(const Site& site, Bay& bay, const Question& question, Start sta
     }
     trial.notes.push_back("The tree is incomplete, so tests may be missing: " + gaps + ".");
   }
-  append(trial.notes, advice_on(trial.report, site, bench));
+  append(trial.notes, advice_on(trial.report, environment, context));
   return trial;
 }
 

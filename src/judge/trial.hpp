@@ -1,11 +1,11 @@
 #pragma once
 
 #include "core/trace.hpp"
+#include "judge/environment.hpp"
 #include "judge/judge.hpp"
-#include "judge/site.hpp"
-#include "judge/snapshot.hpp"
 #include "runners/inputs.hpp"
 #include "runners/warm_worker.hpp"
+#include "snapshot/snapshot.hpp"
 
 namespace handoff::judge {
 
@@ -19,8 +19,8 @@ struct Trial {
 };
 
 /// Where trials are held, one after another.
-struct Bay {
-  Snapshot snapshot;
+struct WorkerSlot {
+  snapshot::Snapshot snapshot;
   Strings supplied;  ///< what the last trial had that git does not hold
   runners::WarmWorker worker;
 };
@@ -29,7 +29,7 @@ enum class Start : std::uint8_t { warm, cold, traced };
 
 /// Lays a tree out in a snapshot and runs the selected tests on it. Nothing is remembered.
 /// `expect_inputs` hears of some while the tests still run.
-Trial hold_trial(const Site& site, Bay& bay, const Question& question, Start start,
-                 const std::function<void(const Strings&)>& expect_inputs);
+Trial run_trial(const TestEnvironment& environment, WorkerSlot& slot, const Question& question,
+                Start start, const std::function<void(const Strings&)>& expect_inputs);
 
 }  // namespace handoff::judge

@@ -8,7 +8,7 @@ using record::document;
 
 namespace {
 
-Json soundness_fields(const author::Soundness& task) {
+Json soundness_fields(const discover::Soundness& task) {
   return {{"reference_passes", task.reference_passes},
           {"base_fails", task.base_fails},
           {"paths_suffice", task.paths_suffice},
@@ -27,7 +27,7 @@ Json handoff_fields(const Handoff& handoff) {
           {"integrated", handoff.integrated}};
 }
 
-Json gap_fields(const author::Gap& gap) {
+Json gap_fields(const discover::Gap& gap) {
   return {{"producer", gap.dependency.producer},
           {"consumer", gap.dependency.consumer},
           {"symbols", gap.dependency.symbols},
@@ -36,10 +36,10 @@ Json gap_fields(const author::Gap& gap) {
 
 }  // namespace
 
-std::string audit_json(const author::AuditResult& result) {
+std::string audit_json(const discover::AuditResult& result) {
   return document({{"holds", result.holds()},
                    {"handoffs", array_of(result.proofs,
-                                         [](const author::Proof& proof) {
+                                         [](const discover::Proof& proof) {
                                            return Json{{"id", proof.handoff.id},
                                                        {"verdict", to_string(proof.verdict)},
                                                        {"producer", proof.handoff.producer},
@@ -55,15 +55,15 @@ std::string audit_json(const author::AuditResult& result) {
                    {"notes", result.notes}});
 }
 
-std::string init_json(const author::InitResult& result) {
-  const author::Discovery& found = result.discovery;
+std::string init_json(const discover::InitResult& result) {
+  const discover::Discovery& found = result.discovery;
   return document({{"path", result.file.string()},
                    {"written", result.written},
                    {"added", result.added},
                    {"runner", result.runner},
                    {"units", array_of(result.units, unit_fields)},
                    {"handoffs", array_of(found.handoffs,
-                                         [](const author::Found& each) {
+                                         [](const discover::Found& each) {
                                            Json fields = handoff_fields(each.handoff);
                                            fields["crossing"] = each.crossing;
                                            return fields;

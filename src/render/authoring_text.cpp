@@ -6,7 +6,7 @@
 namespace handoff::render {
 namespace {
 
-using author::Verdict;
+using discover::Verdict;
 
 constexpr std::size_t most_lines = 12;
 
@@ -14,7 +14,7 @@ std::string arrow(const std::string& producer, const std::string& consumer) {
   return producer + " → " + consumer;
 }
 
-void explain(Page& page, const author::Proof& proof) {
+void explain(Page& page, const discover::Proof& proof) {
   if (proof.verdict == Verdict::proven && proof.warnings.empty()) return;
   page.gap();
   page.line({{proof.handoff.id, Tone::strong}, " is " + std::string(to_string(proof.verdict))});
@@ -28,7 +28,7 @@ void explain(Page& page, const author::Proof& proof) {
     page.block("Warning: " + warning, 2, most_lines, Tone::warning);
 }
 
-void explain(Page& page, const author::Soundness& task) {
+void explain(Page& page, const discover::Soundness& task) {
   page.gap();
   if (task.holds())
     page.line({"The reference passes, the base does not, and the units' paths suffice."});
@@ -44,7 +44,7 @@ void list_units(Page& page, const std::vector<Unit>& units) {
   page.table(rows);
 }
 
-void list_gaps(Page& page, const std::string& title, const std::vector<author::Gap>& gaps) {
+void list_gaps(Page& page, const std::string& title, const std::vector<discover::Gap>& gaps) {
   if (gaps.empty()) return;
   std::vector<Row> rows;
   rows.reserve(gaps.size());
@@ -56,7 +56,7 @@ void list_gaps(Page& page, const std::string& title, const std::vector<author::G
   page.table(rows);
 }
 
-void list_discovery(Page& page, const author::Discovery& found) {
+void list_discovery(Page& page, const discover::Discovery& found) {
   std::vector<Row> rows;
   rows.reserve(found.handoffs.size());
   for (const auto& [handoff, crossing] : found.handoffs) {
@@ -75,7 +75,7 @@ void list_discovery(Page& page, const author::Discovery& found) {
 
 }  // namespace
 
-Page audit_page(const author::AuditResult& result) {
+Page audit_page(const discover::AuditResult& result) {
   Page page;
   std::vector<Row> rows;
   rows.reserve(result.proofs.size());
@@ -97,7 +97,7 @@ Page audit_page(const author::AuditResult& result) {
   return page;
 }
 
-Page init_page(const author::InitResult& result) {
+Page init_page(const discover::InitResult& result) {
   Page page;
   list_units(page, result.units);
   list_discovery(page, result.discovery);

@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t most_listed = 10;
 
-std::string origin_of(const gate::Candidate& candidate) {
+std::string origin_of(const merges::Candidate& candidate) {
   if (candidate.head.empty()) return "a patch";
   std::string text = candidate.head.substr(0, 7) + (candidate.detached ? ", detached" : "");
   if (!candidate.worktree.empty()) text += " in " + candidate.worktree.string();
@@ -19,9 +19,9 @@ std::string origin_of(const gate::Candidate& candidate) {
   return text;
 }
 
-Line verdict_of(const gate::BranchVerdict& branch, bool lands) {
-  const std::string link = branch.verdict == gate::verdict::needs_partner ? ": " : " with ";
-  const Tone waiting = branch.verdict == gate::verdict::inconclusive ? Tone::warning : Tone::bad;
+Line verdict_of(const collide::BranchVerdict& branch, bool lands) {
+  const std::string link = branch.verdict == collide::verdict::needs_partner ? ": " : " with ";
+  const Tone waiting = branch.verdict == collide::verdict::inconclusive ? Tone::warning : Tone::bad;
   return {{branch.verdict, lands ? Tone::good : waiting},
           branch.because_of.empty() ? "" : link + head(join(branch.because_of, ", "), 60)};
 }
@@ -33,7 +33,7 @@ void list(Page& page, const std::string& title, const Strings& lines) {
   page.block(join(lines, "\n"), 2, most_listed);
 }
 
-void show_collision(Page& page, const gate::Collision& collision, const std::string& what) {
+void show_collision(Page& page, const collide::Collision& collision, const std::string& what) {
   page.gap();
   page.line({{join(collision.branches, " + "), Tone::strong},
              {what, Tone::bad},
@@ -46,7 +46,7 @@ void show_collision(Page& page, const gate::Collision& collision, const std::str
   page.verbatim(collision.notice, 4);
 }
 
-void show_asides(Page& page, const gate::CollideResult& result) {
+void show_asides(Page& page, const collide::CollideResult& result) {
   Strings conflicts;
   for (const auto& each : result.conflicts)
     conflicts.push_back(join(each.branches, " + ") + ": " + join(each.paths, ", "));
@@ -68,7 +68,7 @@ void show_asides(Page& page, const gate::CollideResult& result) {
   list(page, "Flaky, which blames nobody:", flaky);
 }
 
-void show_study(Page& page, const gate::PairStudy& study) {
+void show_study(Page& page, const collide::PairStudy& study) {
   Strings found;
   for (const auto& pair : study.pairs) {
     if (!pair.interfering.empty())
@@ -84,7 +84,7 @@ void show_study(Page& page, const gate::PairStudy& study) {
 
 }  // namespace
 
-Page collide_page(const gate::CollideResult& result) {
+Page collide_page(const collide::CollideResult& result) {
   Page page;
   page.line(
       {{fmt::format("Onto {} ({})", result.base_name, result.base.substr(0, 7)), Tone::faint}});
@@ -128,7 +128,7 @@ Page collide_page(const gate::CollideResult& result) {
   return page;
 }
 
-Page study_page(const gate::PairStudy& study) {
+Page study_page(const collide::PairStudy& study) {
   Page page;
   show_study(page, study);
   list_notes(page, study.notes);

@@ -68,7 +68,7 @@ void show_chains(Page& page, const std::vector<ChainResult>& chains) {
   page.table(rows);
 }
 
-void show_collisions(Page& page, const gate::CollideResult& result) {
+void show_collisions(Page& page, const collide::CollideResult& result) {
   for (const auto& collision : result.collisions) {
     page.gap();
     page.line({{"A collision", Tone::strong},
@@ -92,7 +92,7 @@ Page demo_page(const DemoResults& results) {
   for (const char* arguments : {"", " base..main", " base --merge agent/money agent/cart"})
     page.line({{"  handoff check" + there + arguments, Tone::strong}});
   page.line({{"  handoff collide" + there + " --base solution " +
-                  join(author::Demo::colliding_branches(), " "),
+                  join(tasks::Demo::colliding_branches(), " "),
               Tone::strong}});
   return page;
 }

@@ -3,18 +3,18 @@
 #include <string>
 #include <vector>
 
-#include "author/demo.hpp"
+#include "collide/collide.hpp"
 #include "core/chain_result.hpp"
-#include "gate/collide.hpp"
 #include "render/page.hpp"
+#include "tasks/demo.hpp"
 
 namespace handoff::render {
 
 struct DemoResults {
-  author::Demo demo;
+  tasks::Demo demo;
   std::vector<RunResult> runs;
   std::vector<ChainResult> chains;
-  gate::CollideResult collision;
+  collide::CollideResult collision;
 };
 
 Page demo_page(const DemoResults& results);

@@ -11,8 +11,8 @@ using record::failure;
 
 namespace {
 
-Json branch_fields(const gate::BranchVerdict& branch) {
-  const gate::Candidate& candidate = branch.candidate;
+Json branch_fields(const collide::BranchVerdict& branch) {
+  const merges::Candidate& candidate = branch.candidate;
   return {{"name", candidate.name},
           {"tree", branch.tree},
           {"verdict", branch.verdict},
@@ -25,11 +25,11 @@ Json branch_fields(const gate::BranchVerdict& branch) {
           {"uncommitted", candidate.uncommitted}};
 }
 
-Json tally_fields(const changes::Tally& tally) {
+Json tally_fields(const merges::Tally& tally) {
   return {{"failed", tally.failed}, {"runs", tally.runs}};
 }
 
-Json collision_fields(const gate::Collision& collision) {
+Json collision_fields(const collide::Collision& collision) {
   return {{"branches", collision.branches},
           {"tests", array_of(collision.failing, [](const TestResult& test) { return test.id; })},
           {"notice", collision.notice},
@@ -39,12 +39,12 @@ Json collision_fields(const gate::Collision& collision) {
           {"controls", tally_fields(collision.controls)}};
 }
 
-Json study_fields(const gate::PairStudy& study) {
+Json study_fields(const collide::PairStudy& study) {
   return {{"candidates", study.candidates},
           {"measured", study.measured()},
           {"interfering", study.interfering()},
           {"rate", or_null(study.rate())},
-          {"pairs", array_of(study.pairs, [](const gate::MeasuredPair& pair) {
+          {"pairs", array_of(study.pairs, [](const collide::MeasuredPair& pair) {
              return Json{{"branches", pair.names},
                          {"tests", pair.measured ? Json(pair.interfering) : Json()}};
            })}};
@@ -52,12 +52,12 @@ Json study_fields(const gate::PairStudy& study) {
 
 }  // namespace
 
-std::string collide_json(const gate::CollideResult& result) {
+std::string collide_json(const collide::CollideResult& result) {
   return document(
       {{"base", result.base},
        {"branches", array_of(result.branches, branch_fields)},
        {"conflicts", array_of(result.conflicts,
-                              [](const gate::TextConflict& each) {
+                              [](const collide::TextConflict& each) {
                                 return Json{{"branches", each.branches}, {"paths", each.paths}};
                               })},
        {"collisions", array_of(result.collisions, collision_fields)},
@@ -73,7 +73,7 @@ std::string collide_json(const gate::CollideResult& result) {
                           })},
        {"already_failing", array_of(result.already_failing, failure)},
        {"vanished", array_of(result.vanished,
-                             [](const gate::VanishedTest& each) {
+                             [](const collide::VanishedTest& each) {
                                return Json{{"test", each.test}, {"branches", each.branches}};
                              })},
        {"interference", result.study ? study_fields(*result.study) : Json()},
@@ -82,27 +82,27 @@ std::string collide_json(const gate::CollideResult& result) {
        {"notes", result.notes}});
 }
 
-std::string study_json(const gate::PairStudy& study) {
+std::string study_json(const collide::PairStudy& study) {
   return document({{"interference", study_fields(study)},
                    {"test_runs", study.test_runs},
                    {"notes", study.notes}});
 }
 
-std::string check_json(const gate::CheckResult& result) {
+std::string check_json(const check::CheckResult& result) {
   Json fields{{"holds", result.holds()},
               {"runner", result.runner},
               {"sandbox", result.sandbox},
               {"cached", result.cached},
               {"changed_units", result.changed_units}};
   fields.update(record::score_fields(result.score));
-  fields["conflicts"] = array_of(result.conflicts, [](const gate::Conflict& each) {
+  fields["conflicts"] = array_of(result.conflicts, [](const check::Conflict& each) {
     return Json{{"branch", each.branch}, {"paths", each.paths}};
   });
   return document(fields);
 }
 
-std::string tasks_json(const std::vector<author::WrittenTask>& tasks) {
-  return document({{"tasks", array_of(tasks, [](const author::WrittenTask& task) {
+std::string tasks_json(const std::vector<tasks::WrittenTask>& tasks) {
+  return document({{"tasks", array_of(tasks, [](const tasks::WrittenTask& task) {
                       return Json{{"name", task.name},
                                   {"path", task.folder.string()},
                                   {"specialists", task.specialists},
@@ -111,14 +111,14 @@ std::string tasks_json(const std::vector<author::WrittenTask>& tasks) {
                     })}});
 }
 
-std::string installation_json(const gate::Installation& installation) {
+std::string installation_json(const hook::Installation& installation) {
   return document({{"path", installation.file.string()},
                    {"command", or_null(installation.command)},
                    {"changed", installation.changed}});
 }
 
-std::string doctor_json(const std::vector<gate::Finding>& findings) {
-  return document({{"findings", array_of(findings, [](const gate::Finding& each) {
+std::string doctor_json(const std::vector<doctor::Requirement>& findings) {
+  return document({{"findings", array_of(findings, [](const doctor::Requirement& each) {
                       return Json{{"name", each.name},
                                   {"ok", each.ok},
                                   {"required", each.required},

@@ -26,7 +26,7 @@ Summary::Item handoff_item(const HandoffScore& scored, bool are_enough_closed) {
 
 }  // namespace
 
-Summary summary_of(const gate::CheckResult& result) {
+Summary summary_of(const check::CheckResult& result) {
   const Score& score = result.score;
   Summary summary{.headline = result.holds() ? "It holds" : "It does not hold",
                   .notes = score.notes};
@@ -46,7 +46,7 @@ Summary summary_of(const gate::CheckResult& result) {
   return summary;
 }
 
-Summary summary_of(const gate::CollideResult& result) {
+Summary summary_of(const collide::CollideResult& result) {
   Summary summary{.headline = fmt::format("{} of {} can land on {}", result.landable.size(),
                                           result.branches.size(), result.base_name),
                   .notes = result.notes};

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "gate/check.hpp"
-#include "gate/collide.hpp"
+#include "check/check.hpp"
+#include "collide/collide.hpp"
 
 /// A gate's result in the forms that CI systems show.
 namespace handoff::render {
@@ -27,8 +27,8 @@ struct Summary {
   Strings notes;
 };
 
-Summary summary_of(const gate::CheckResult& result);
-Summary summary_of(const gate::CollideResult& result);
+Summary summary_of(const check::CheckResult& result);
+Summary summary_of(const collide::CollideResult& result);
 
 std::string summary_junit(const Summary& summary);
 std::string summary_markdown(const Summary& summary);

@@ -30,7 +30,7 @@ void list_mishaps(Page& page, const RunResult& result) {
 
 }  // namespace
 
-Page check_page(const gate::CheckResult& result) {
+Page check_page(const check::CheckResult& result) {
   const Score& score = result.score;
   Page page;
   page.line(
@@ -102,7 +102,7 @@ Page run_page(const RunResult& result, const Path& folder) {
   return page;
 }
 
-Page tasks_page(const std::vector<author::WrittenTask>& tasks) {
+Page tasks_page(const std::vector<tasks::WrittenTask>& tasks) {
   std::vector<Row> rows;
   std::size_t handoffs = 0;
   for (const auto& task : tasks) {
@@ -123,7 +123,7 @@ Page tasks_page(const std::vector<author::WrittenTask>& tasks) {
   return page;
 }
 
-Page doctor_page(const std::vector<gate::Finding>& findings) {
+Page doctor_page(const std::vector<doctor::Requirement>& findings) {
   std::vector<Row> rows;
   for (const auto& finding : findings) {
     const Span problem =

@@ -2,21 +2,21 @@
 
 #include <vector>
 
-#include "author/import.hpp"
+#include "check/check.hpp"
+#include "collide/collide.hpp"
 #include "core/run_result.hpp"
-#include "gate/check.hpp"
-#include "gate/collide.hpp"
-#include "gate/doctor.hpp"
+#include "doctor/doctor.hpp"
 #include "render/page.hpp"
+#include "tasks/import.hpp"
 
 /// Each command's result, for people.
 namespace handoff::render {
 
-Page check_page(const gate::CheckResult& result);
-Page collide_page(const gate::CollideResult& result);
-Page study_page(const gate::PairStudy& study);
+Page check_page(const check::CheckResult& result);
+Page collide_page(const collide::CollideResult& result);
+Page study_page(const collide::PairStudy& study);
 Page run_page(const RunResult& result, const Path& folder);
-Page tasks_page(const std::vector<author::WrittenTask>& tasks);
-Page doctor_page(const std::vector<gate::Finding>& findings);
+Page tasks_page(const std::vector<tasks::WrittenTask>& tasks);
+Page doctor_page(const std::vector<doctor::Requirement>& findings);
 
 }  // namespace handoff::render

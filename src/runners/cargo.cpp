@@ -13,45 +13,45 @@ namespace {
 
 constexpr auto install_hint = "install Rust from https://rustup.rs";
 
-Launch cargo_launch(const Workbench& bench, std::string script, Strings args) {
+Launch cargo_launch(const RunContext& context, std::string script, Strings args) {
   Launch launch{.script = std::move(script),
                 .args = std::move(args),
-                .env = {{"CARGO_TARGET_DIR", bench.build.inside},
-                        {"CARGO_BUILD_BUILD_DIR", bench.build.inside},
+                .env = {{"CARGO_TARGET_DIR", context.build.inside},
+                        {"CARGO_BUILD_BUILD_DIR", context.build.inside},
                         {"CARGO_TERM_COLOR", "never"}}};
-  if (bench.sandbox.has_private_network()) launch.env["CARGO_NET_OFFLINE"] = "true";
+  if (context.sandbox.has_private_network()) launch.env["CARGO_NET_OFFLINE"] = "true";
   return launch;
 }
 
-std::vector<CargoTarget> find_targets(Workbench& bench) {
-  Launch launch = cargo_launch(bench, "cargo metadata --no-deps --format-version=1", {});
+std::vector<CargoTarget> find_targets(RunContext& context) {
+  Launch launch = cargo_launch(context, "cargo metadata --no-deps --format-version=1", {});
   launch.runs_tests = false;
-  const sys::Exit exit = bench.run(launch);
+  const sys::Exit exit = context.run(launch);
   const Json metadata = parse_object(exit.out);
   if (!exit.ok() || metadata.is_null())
-    bench.unavailable(exit, std::string("Correct Cargo.toml, or ") + install_hint + ".");
+    context.unavailable(exit, std::string("Correct Cargo.toml, or ") + install_hint + ".");
 
-  return targets_in(metadata, bench);
+  return targets_in(metadata, context);
 }
 
 /// Builds one target, and runs its selected tests.
 class TargetRun {
  public:
-  TargetRun(Workbench& bench, CargoTarget target, TestReport& report)
-      : bench_(&bench), target_(std::move(target)), report_(&report) {}
+  TargetRun(RunContext& context, CargoTarget target, TestReport& report)
+      : context_(&context), target_(std::move(target)), report_(&report) {}
 
   void run(const Selection& selection) {
     if ((!target_.is_doc && !build()) || !target_.has_tests) return;
     Launch list = launch({"--", "--list"});
     list.runs_tests = false;
-    const sys::Exit listed = bench_->run(list);
+    const sys::Exit listed = context_->run(list);
     if (target_.is_doc && !listed.ok()) return fail_to_load(listed);
     if (!contains(listed.out, " benchmark") && !contains(listed.out, ": test\n"))
       return run_without_harness();
     for (const auto& line : split(listed.out, '\n')) {
       if (!line.ends_with(": test")) continue;
       const std::string name = line.substr(0, line.rfind(':'));
-      const std::string id = id_of(*bench_, target_, name);
+      const std::string id = id_of(*context_, target_, name);
       if (selection.includes(id)) pending_[id] = name;
     }
     while (!pending_.empty()) run_pending();
@@ -59,8 +59,8 @@ class TargetRun {
 
  private:
   [[nodiscard]] Launch launch(const Strings& args) const {
-    const CargoCommand command(bench_->settings.command);
-    Launch made = cargo_launch(*bench_, command.script(), target_.args);
+    const CargoCommand command(context_->settings.command);
+    Launch made = cargo_launch(*context_, command.script(), target_.args);
     append(made.args, args);
     if (has(args, "--")) append(made.args, command.harness_args());
     return made;
@@ -69,7 +69,7 @@ class TargetRun {
   bool build() {
     Launch compile = launch({"--no-run", "--quiet"});
     compile.runs_tests = false;
-    const sys::Exit exit = bench_->run(compile);
+    const sys::Exit exit = context_->run(compile);
     if (!exit.ok() && !contains(exit.err, "requires the features")) fail_to_load(exit);
     return exit.ok();
   }
@@ -78,7 +78,7 @@ class TargetRun {
     if (exit.ending == sys::Ending::exited &&
         (contains(exit.err, "offline") || contains(exit.err, "linker `") ||
          contains(exit.err, "\nUsage: cargo"))) {
-      bench_->unavailable(exit, "Run `cargo fetch`, and check that `cargo test` builds.");
+      context_->unavailable(exit, "Run `cargo fetch`, and check that `cargo test` builds.");
     }
     const std::size_t first_error = ("\n" + exit.err).find("\nerror");
     report_->add_fault(
@@ -92,8 +92,8 @@ class TargetRun {
   void run_without_harness() {
     if (target_.is_doc) return;
     Launch whole = launch({});
-    whole.timeout = bench_->settings.timeout;
-    const sys::Exit exit = bench_->run(whole);
+    whole.timeout = context_->settings.timeout;
+    const sys::Exit exit = context_->run(whole);
     const Outcome failure =
         exit.ending == sys::Ending::exited ? Outcome::failed : Outcome::timed_out;
     report_->add({target_.source + "::main", exit.ok() ? Outcome::passed : failure,
@@ -106,9 +106,9 @@ class TargetRun {
     Launch tests = launch({R"(--config=target.'cfg(all())'.runner=["env","RUSTC_BOOTSTRAP=1"])",
                            "--", "-Zunstable-options", "--format=json", "--test-threads=1"});
     if (target_.is_doc) {
-      sys::write_file(bench_->io.host / "rustdoc",
+      sys::write_file(context_->io.host / "rustdoc",
                       "#!/bin/sh\nRUSTC_BOOTSTRAP=1 exec rustdoc \"$@\"\n", true);
-      tests.env["RUSTDOC"] = bench_->io.inside / "rustdoc";
+      tests.env["RUSTDOC"] = context_->io.inside / "rustdoc";
       // rustdoc splits its filters at spaces, so it can only skip by the item's name.
       for (const auto& name : hung_)
         tests.args.push_back("--skip=" + split(name + " x x", ' ').at(2));
@@ -134,23 +134,23 @@ class TargetRun {
   }
 
   void settle(const std::string& name, Outcome outcome, const std::string& message) {
-    const std::string id = id_of(*bench_, target_, name);
+    const std::string id = id_of(*context_, target_, name);
     if (pending_.erase(id) > 0) report_->add({id, outcome, message});
   }
 
   void run_pending() {
     const std::size_t before = pending_.size() - hung_.size();
-    Watchdog watchdog(bench_->settings.timeout);
+    Watchdog watchdog(context_->settings.timeout);
     Launch tests = pending_launch();
     tests.on_line = [&](std::string_view line) { read_event(line, watchdog); };
     tests.should_stop = [&] { return watchdog.expired(); };
-    sys::Exit exit = bench_->run(tests);
+    sys::Exit exit = context_->run(tests);
     exit.out.clear();
 
     const bool hung = exit.ending != sys::Ending::exited;
     for (const auto& name : watchdog.running()) {
       settle(name, hung ? Outcome::timed_out : Outcome::failed,
-             hung ? timeout_message(bench_->settings.timeout) : crash_message(exit));
+             hung ? timeout_message(context_->settings.timeout) : crash_message(exit));
       if (target_.is_doc && !has(hung_, name)) hung_.push_back(name);
     }
     if (pending_.size() - hung_.size() != before && exit.ending != sys::Ending::timed_out) return;
@@ -160,7 +160,7 @@ class TargetRun {
     }
   }
 
-  Workbench* bench_;
+  RunContext* context_;
   CargoTarget target_;
   TestReport* report_;
   std::map<std::string, std::string> pending_;  ///< libtest's name, by our id
@@ -178,11 +178,11 @@ bool is_wanted(const CargoTarget& target, const Selection& selection) {
          });
 }
 
-TestReport run(Workbench& bench, const Selection& selection) {
-  sys::recreate_folder(bench.build.host / "tmp");  // CARGO_TARGET_TMPDIR
+TestReport run(RunContext& context, const Selection& selection) {
+  sys::recreate_folder(context.build.host / "tmp");  // CARGO_TARGET_TMPDIR
   TestReport report;
-  for (const auto& target : find_targets(bench)) {
-    if (is_wanted(target, selection)) TargetRun(bench, target, report).run(selection);
+  for (const auto& target : find_targets(context)) {
+    if (is_wanted(target, selection)) TargetRun(context, target, report).run(selection);
   }
   return report;
 }
@@ -199,15 +199,15 @@ Toolchain toolchain(const TestSettings& /*settings*/, const sys::Environment& en
 }
 
 /// Downloaded crates are not among them: Cargo.lock pins those.
-Inputs inputs(const Workbench& bench) {
-  if (points_outside(bench, {"Cargo.toml", "config.toml"})) return std::nullopt;
+Inputs inputs(const RunContext& context) {
+  if (points_outside(context, {"Cargo.toml", "config.toml"})) return std::nullopt;
   Strings paths = above_the_tree(
-      bench, {"Cargo.toml", ".cargo/config.toml", "rust-toolchain", "rust-toolchain.toml"});
-  const Path cargo = home_of(bench, "CARGO_HOME", ".cargo");
-  const Path rustup = home_of(bench, "RUSTUP_HOME", ".rustup");
+      context, {"Cargo.toml", ".cargo/config.toml", "rust-toolchain", "rust-toolchain.toml"});
+  const Path cargo = home_of(context, "CARGO_HOME", ".cargo");
+  const Path rustup = home_of(context, "RUSTUP_HOME", ".rustup");
   paths.insert(paths.end(),
                {cargo / "config.toml", rustup / "settings.toml", rustup / "update-hashes"});
-  const bool is_pinned = bench.has_path("Cargo.lock") || has(bench.supplied, "Cargo.lock");
+  const bool is_pinned = context.has_path("Cargo.lock") || has(context.supplied, "Cargo.lock");
   if (!is_pinned) paths.push_back(cargo / "registry/cache");
   return paths;
 }
@@ -221,8 +221,8 @@ Runner cargo_runner() {
           .test_files = {"**/tests/**/*.rs"},
           .settings_files = {"**/.cargo"},
           .compiles = true,
-          .detect = [](const Project& project) { return project.has_file("Cargo.toml"); },
-          .default_command = [](const Project&) -> std::string { return "cargo test"; },
+          .detect = [](const TreeFiles& project) { return project.has_file("Cargo.toml"); },
+          .default_command = [](const TreeFiles&) -> std::string { return "cargo test"; },
           .run = run,
           .toolchain = toolchain,
           .inputs = inputs};

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/paths.hpp"
-#include "runners/workbench.hpp"
+#include "runners/run_context.hpp"
 #include "sys/json_fwd.hpp"
 
 namespace handoff::runners {
@@ -19,11 +19,11 @@ struct CargoTarget {
   }
 };
 
-/// Those of `cargo metadata` that the bench's command takes.
-std::vector<CargoTarget> targets_in(const Json& metadata, const Workbench& bench);
+/// Those of `cargo metadata` that the context's command takes.
+std::vector<CargoTarget> targets_in(const Json& metadata, const RunContext& context);
 
 /// `parser::tests::empty` in src/lib.rs is `src/parser.rs::tests::empty`, and the documentation
 /// test `src/a.rs - f (line 3)` is `src/a.rs::doc::f[line 3]`.
-std::string id_of(const Workbench& bench, const CargoTarget& target, std::string name);
+std::string id_of(const RunContext& context, const CargoTarget& target, std::string name);
 
 }  // namespace handoff::runners

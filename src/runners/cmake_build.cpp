@@ -10,7 +10,7 @@ namespace handoff::runners {
 namespace {
 
 /// The targets, from the code model of cmake-file-api(7).
-std::vector<CMakeTarget> read_targets(const Workbench& bench, const Place& folder) {
+std::vector<CMakeTarget> read_targets(const RunContext& context, const Place& folder) {
   std::vector<CMakeTarget> targets;
   std::error_code absent;
   for (const auto& entry : fs::directory_iterator(folder.host / ".cmake/api/v1/reply", absent)) {
@@ -18,7 +18,7 @@ std::vector<CMakeTarget> read_targets(const Workbench& bench, const Place& folde
     const Json model = parse_object(sys::read_untrusted(entry.path()).value_or(""));
     CMakeTarget& target = targets.emplace_back(CMakeTarget{.name = text_of(model, "name")});
     for (const auto& source : member(model, "sources"))
-      target.sources.push_back(bench.relative(text_of(source, "path")));
+      target.sources.push_back(context.relative(text_of(source, "path")));
     for (const auto& artifact : member(model, "artifacts")) {
       target.artifacts.push_back((folder.inside / text_of(artifact, "path")).lexically_normal());
     }
@@ -33,29 +33,29 @@ Strings artifacts_of(const std::vector<CMakeTarget>& targets) {
 }
 
 /// Files in the build folder are the project's to name, so they are handled inside the sandbox.
-sys::Exit tool(Workbench& bench, const std::string& script, const Strings& args) {
-  return bench.run({.script = script, .args = args, .runs_tests = false});
+sys::Exit tool(RunContext& context, const std::string& script, const Strings& args) {
+  return context.run({.script = script, .args = args, .runs_tests = false});
 }
 
-void configure(Workbench& bench, const Place& folder) {
+void configure(RunContext& context, const Place& folder) {
   // Without its cache, CMake takes this tree's defaults; objects still rebuild only if they must.
   const sys::Exit exit = tool(
-      bench, R"(mkdir -p "$1/.cmake/api/v1/query" && : >"$1/.cmake/api/v1/query/codemodel-v2" &&
+      context, R"(mkdir -p "$1/.cmake/api/v1/query" && : >"$1/.cmake/api/v1/query/codemodel-v2" &&
       rm -f "$1/CMakeCache.txt" && find "$1" -name CTestTestfile.cmake -delete &&
       if command -v ninja >/dev/null; then export CMAKE_GENERATOR=Ninja; else export CMAKE_GENERATOR='Unix Makefiles'; fi &&
       eval "cmake -S . -DBUILD_TESTING=ON $CMAKE_ARGS -B" '"$1"' && :)",
       {folder.inside});
   if (!exit.ok()) {
-    bench.unavailable(exit,
-                      "Install cmake and the project's dependencies. Options go in env = { "
-                      "CMAKE_ARGS = \"...\" }.");
+    context.unavailable(exit,
+                        "Install cmake and the project's dependencies. Options go in env = { "
+                        "CMAKE_ARGS = \"...\" }.");
   }
 }
 
-sys::Exit compile(Workbench& bench, const Place& folder) {
+sys::Exit compile(RunContext& context, const Place& folder) {
   Strings args{folder.inside, "--parallel", std::to_string(sys::usable_cores()), "--", "-k"};
   if (sys::path_exists(folder.host / "build.ninja")) args.emplace_back("0");
-  return tool(bench, "cmake --build", args);
+  return tool(context, "cmake --build", args);
 }
 
 std::string errors_in(const sys::Exit& exit) {
@@ -66,38 +66,38 @@ std::string errors_in(const sys::Exit& exit) {
   return lines.empty() ? "The build failed.\n" + last_words(exit) : join(lines, "\n");
 }
 
-Place find_users_build(const Workbench& bench) {
+Place find_users_build(const RunContext& context) {
   std::optional<Path> nearest;
-  for (const auto& entry : fs::recursive_directory_iterator(bench.tree.host)) {
+  for (const auto& entry : fs::recursive_directory_iterator(context.tree.host)) {
     const Path folder = entry.path().parent_path();
     if (entry.path().filename() == "CMakeCache.txt" &&
         (!nearest || sys::is_inside(*nearest, folder)))
       nearest = folder;
   }
-  if (!nearest) return bench.build;
-  return {*nearest, bench.tree.inside / nearest->lexically_relative(bench.tree.host)};
+  if (!nearest) return context.build;
+  return {*nearest, context.tree.inside / nearest->lexically_relative(context.tree.host)};
 }
 
 }  // namespace
 
-CMakeBuild build_with_cmake(Workbench& bench) {
-  if (!bench.settings.build.empty()) return {.folder = find_users_build(bench)};
+CMakeBuild build_with_cmake(RunContext& context) {
+  if (!context.settings.build.empty()) return {.folder = find_users_build(context)};
 
-  CMakeBuild build{.folder = bench.build};
-  Strings orphans = artifacts_of(read_targets(bench, build.folder));
-  configure(bench, build.folder);
-  build.targets = read_targets(bench, build.folder);
+  CMakeBuild build{.folder = context.build};
+  Strings orphans = artifacts_of(read_targets(context, build.folder));
+  configure(context, build.folder);
+  build.targets = read_targets(context, build.folder);
   const Strings artifacts = artifacts_of(build.targets);
   std::erase_if(orphans, [&](const std::string& path) { return has(artifacts, path); });
-  if (!orphans.empty()) tool(bench, "rm -f --", orphans);
+  if (!orphans.empty()) tool(context, "rm -f --", orphans);
 
-  const sys::Exit exit = compile(bench, build.folder);
+  const sys::Exit exit = compile(context, build.folder);
   if (exit.ok()) return build;
   // A target that fails to compile keeps its old binary. Whatever comes back is of this tree.
   build.errors = errors_in(exit);
-  tool(bench, "rm -f --", artifacts);
-  if (exit.ending == sys::Ending::exited) compile(bench, build.folder);
-  const Strings present = split(tool(bench, "ls -d --", artifacts).out, '\n');
+  tool(context, "rm -f --", artifacts);
+  if (exit.ending == sys::Ending::exited) compile(context, build.folder);
+  const Strings present = split(tool(context, "ls -d --", artifacts).out, '\n');
   for (auto& target : build.targets) {
     target.built =
         std::ranges::all_of(target.artifacts, [&](const auto& path) { return has(present, path); });

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "runners/workbench.hpp"
+#include "runners/run_context.hpp"
 
 namespace handoff::runners {
 
@@ -23,6 +23,6 @@ struct CMakeBuild {
 /// Configures the tree and builds all that can be built. Afterwards no binary is left that is not
 /// of this tree. With `build` set, the user's command has done that, and this only finds the
 /// result.
-CMakeBuild build_with_cmake(Workbench& bench);
+CMakeBuild build_with_cmake(RunContext& context);
 
 }  // namespace handoff::runners

@@ -25,14 +25,14 @@ struct Entry {
   bool will_fail = false;
 };
 
-std::string declaring_file(const Workbench& bench, const Json& listing, const Json& test) {
+std::string declaring_file(const RunContext& context, const Json& listing, const Json& test) {
   const Json& graph = member(listing, "backtraceGraph");
   std::string file = "CMakeLists.txt";
   for (Json at = member(test, "backtrace"); at.is_number_unsigned();) {
     const Json& node = graph.at("nodes").at(at.get<std::size_t>());
     const std::string each =
-        bench.relative(graph.at("files").at(node.at("file").get<std::size_t>()));
-    if (file_name_of(each) == "CMakeLists.txt" && bench.has_path(each)) return each;
+        context.relative(graph.at("files").at(node.at("file").get<std::size_t>()));
+    if (file_name_of(each) == "CMakeLists.txt" && context.has_path(each)) return each;
     at = member(node, "parent");
   }
   return file;
@@ -40,8 +40,8 @@ std::string declaring_file(const Workbench& bench, const Json& listing, const Js
 
 class CTestRun {
  public:
-  CTestRun(Workbench& bench, Selection selection)
-      : bench_(&bench), selection_(std::move(selection)), build_(build_with_cmake(bench)) {}
+  CTestRun(RunContext& context, Selection selection)
+      : context_(&context), selection_(std::move(selection)), build_(build_with_cmake(context)) {}
 
   TestReport run() {
     report_failed_targets();
@@ -63,7 +63,7 @@ class CTestRun {
   void report_failed_targets() {
     for (const auto& target : build_.targets) {
       for (const auto& source : target.built ? Strings{} : target.sources) {
-        if (bench_->has_path(source))
+        if (context_->has_path(source))
           report_.add_fault({source, Outcome::unloadable, build_.errors});
       }
     }
@@ -73,7 +73,8 @@ class CTestRun {
   }
 
   [[nodiscard]] Launch ctest(const Strings& args) const {
-    Launch launch{.script = bench_->settings.command, .args = {"--test-dir", build_.folder.inside}};
+    Launch launch{.script = context_->settings.command,
+                  .args = {"--test-dir", build_.folder.inside}};
     append(launch.args, args);
     return launch;
   }
@@ -81,14 +82,14 @@ class CTestRun {
   std::vector<Entry> list_entries() {
     Launch list = ctest({"--show-only=json-v1"});
     list.runs_tests = false;
-    const sys::Exit exit = bench_->run(list);
+    const sys::Exit exit = context_->run(list);
     const Json listing =
         parse_object(exit.out.substr(std::min(exit.out.find('{'), exit.out.size())));
     if (listing.is_null())
-      bench_->unavailable(exit, std::string("Install CMake 3.21 or later: ") + install_hint);
+      context_->unavailable(exit, std::string("Install CMake 3.21 or later: ") + install_hint);
     std::vector<Entry> entries;
     for (const auto& test : member(listing, "tests")) {
-      Entry entry{text_of(test, "name"), declaring_file(*bench_, listing, test)};
+      Entry entry{text_of(test, "name"), declaring_file(*context_, listing, test)};
       for (const auto& word : member(test, "command")) entry.command.push_back(word);
       for (const auto& property : member(test, "properties")) {
         if (text_of(property, "name") == "WILL_FAIL") entry.will_fail = true;
@@ -112,43 +113,43 @@ class CTestRun {
   }
 
   Cases list_cases(const std::string& program, const Strings& filter) {
-    sys::remove_tree(bench_->io.host / "cases.xml");
+    sys::remove_tree(context_->io.host / "cases.xml");
     Launch list{.script = R"(grep -qaE 'gtest_list_tests|_ZN7testing8UnitTest' "$1" &&)",
                 .args = {program, "--gtest_list_tests",
-                         "--gtest_output=xml:" + (bench_->io.inside / "cases.xml").string()},
+                         "--gtest_output=xml:" + (context_->io.inside / "cases.xml").string()},
                 .runs_tests = false};
     append(list.args, filter);
-    bench_->run(list);
+    context_->run(list);
     Cases cases;
     for (const auto& test : read_report("cases.xml")) {
       const std::string name = test.suite + "." + test.name;
       cases[name] =
-          bench_->relative((build_.folder.inside / test.file).lexically_normal()) + "::" + name;
+          context_->relative((build_.folder.inside / test.file).lexically_normal()) + "::" + name;
     }
     return cases;
   }
 
   [[nodiscard]] std::vector<JUnitCase> read_report(const std::string& name) const {
-    return parse_junit(sys::read_untrusted(bench_->io.host / name).value_or("")).cases;
+    return parse_junit(sys::read_untrusted(context_->io.host / name).value_or("")).cases;
   }
 
   /// Through CTest, so that the entry's folder, variables and fixtures apply.
   Launch entry_launch(const Entry& entry) {
-    for (const char* name : {"ctest.xml", "gtest.xml"}) sys::remove_tree(bench_->io.host / name);
+    for (const char* name : {"ctest.xml", "gtest.xml"}) sys::remove_tree(context_->io.host / name);
     return ctest({"--tests-regex", "^" + replace_all(regex_quote(entry.name), "\\{", "{") + "$",
-                  "--parallel", "1", "--output-junit", bench_->io.inside / "ctest.xml"});
+                  "--parallel", "1", "--output-junit", context_->io.inside / "ctest.xml"});
   }
 
   /// What CTest itself made of the entry.
   [[nodiscard]] TestResult entry_result(const Entry& entry, const sys::Exit& exit) const {
     if (exit.ending != sys::Ending::exited)
-      return {"", Outcome::timed_out, timeout_message(bench_->settings.timeout)};
+      return {"", Outcome::timed_out, timeout_message(context_->settings.timeout)};
     const auto cases = read_report("ctest.xml");
     const auto own = std::ranges::find(cases, entry.name, &JUnitCase::name);
     if (own == cases.end()) return {"", Outcome::missing, last_words(exit)};
     if (own->outcome == Outcome::passed) return {"", Outcome::passed};
     if (contains(exit.out, "***Timeout"))
-      return {"", Outcome::timed_out, timeout_message(bench_->settings.timeout)};
+      return {"", Outcome::timed_out, timeout_message(context_->settings.timeout)};
     // CTest reports a test that it could not start as skipped, but then exits with an error.
     return {"", exit.ok() ? own->outcome : Outcome::failed, last_words(exit)};
   }
@@ -163,8 +164,8 @@ class CTestRun {
     }
     Launch launch = entry_launch(entry);
     append(launch.args, Strings{"--output-on-failure", "--timeout",
-                                std::to_string(bench_->settings.timeout.count())});
-    const TestResult result = entry_result(entry, bench_->run(launch));
+                                std::to_string(context_->settings.timeout.count())});
+    const TestResult result = entry_result(entry, context_->run(launch));
     report_.add({id, result.outcome, result.message});
   }
 
@@ -181,14 +182,14 @@ class CTestRun {
       for (const auto& [name, id] : pending) names.push_back(name);
       Launch launch = entry_launch(entry);
       launch.args.emplace_back("--verbose");
-      launch.env = {{"GTEST_OUTPUT", "xml:" + (bench_->io.inside / "gtest.xml").string()},
+      launch.env = {{"GTEST_OUTPUT", "xml:" + (context_->io.inside / "gtest.xml").string()},
                     {"GTEST_COLOR", "no"},
                     {"GTEST_FILTER", pending.size() == all.size() ? "*" : join(names, ":")},
                     {"GTEST_BRIEF", "0"}};
-      Watchdog watchdog(bench_->settings.timeout);
+      Watchdog watchdog(context_->settings.timeout);
       launch.on_line = [&](std::string_view line) { follow(line, watchdog); };
       launch.should_stop = [&] { return watchdog.expired(); };
-      const sys::Exit exit = bench_->run(launch);
+      const sys::Exit exit = context_->run(launch);
       TestResult whole = entry_result(entry, exit);
       if (take_gtest_report(whole, pending)) return;
 
@@ -230,7 +231,7 @@ class CTestRun {
     return !cases.empty();
   }
 
-  Workbench* bench_;
+  RunContext* context_;
   Selection selection_;
   CMakeBuild build_;
   TestReport report_{name_separators};
@@ -247,13 +248,13 @@ Runner ctest_runner() {
           .settings_files = {"**/CTestCustom.cmake*", "**/CTestConfig.cmake"},
           .compiles = true,
           .detect =
-              [](const Project& project) {
+              [](const TreeFiles& project) {
                 return project.has_file("CMakeLists.txt") &&
                        contains(lower_case(project.read("CMakeLists.txt")), "test");
               },
-          .default_command = [](const Project&) -> std::string { return "ctest"; },
-          .run = [](Workbench& bench,
-                    const Selection& selection) { return CTestRun(bench, selection).run(); },
+          .default_command = [](const TreeFiles&) -> std::string { return "ctest"; },
+          .run = [](RunContext& context,
+                    const Selection& selection) { return CTestRun(context, selection).run(); },
           .toolchain =
               [](const TestSettings&, const sys::Environment& env) {
                 return Toolchain{sys::installation_of("cmake", env)};

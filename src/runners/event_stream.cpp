@@ -14,10 +14,10 @@ namespace {
 constexpr int most_processes = 200;
 
 /// The folders from which a package could have been installed.
-Strings project_folders(const Workbench& bench) {
+Strings project_folders(const RunContext& context) {
   const Strings descriptions{"pyproject.toml", "setup.py", "setup.cfg"};
   Strings folders{"."};
-  for (const auto& file : bench.files) {
+  for (const auto& file : context.files) {
     if (has(descriptions, std::string_view(file).substr(file.rfind('/') + 1)) &&
         !any_covers(Strings{"**/test*/*", "**/*vendor*/*", "**/third_party"}, parent_of(file)))
       folders.push_back(parent_of(file));
@@ -25,16 +25,16 @@ Strings project_folders(const Workbench& bench) {
   return distinct(folders);
 }
 
-std::string plan(const Workbench& bench, const Selection& selection, const TestReport& report) {
+std::string plan(const RunContext& context, const Selection& selection, const TestReport& report) {
   Strings done;
   for (const auto& [id, result] : report.tests()) done.push_back(id);
   Strings broken;
   for (const auto& fault : report.faults()) broken.push_back(fault.location);
-  return dump({{"root", bench.tree.inside.string()},
-               {"events", (bench.io.inside / "events.jsonl").string()},
-               {"trace", bench.traces ? (bench.io.inside / trace_file).string() : ""},
-               {"checkouts", bench.checkouts},
-               {"projects", project_folders(bench)},
+  return dump({{"root", context.tree.inside.string()},
+               {"events", (context.io.inside / "events.jsonl").string()},
+               {"trace", context.traces ? (context.io.inside / trace_file).string() : ""},
+               {"checkouts", context.checkouts},
+               {"projects", project_folders(context)},
                {"selectors", selection.everything() ? Strings{} : selection.selectors},
                {"done", done},
                {"broken", broken}});
@@ -51,22 +51,22 @@ void close_pending(Heard& heard) {
 
 }  // namespace
 
-Launch with_plan(const Workbench& bench, Launch launch) {
-  launch.env["HANDOFF_PLAN"] = bench.io.inside / "plan.json";
+Launch with_plan(const RunContext& context, Launch launch) {
+  launch.env["HANDOFF_PLAN"] = context.io.inside / "plan.json";
   return launch;
 }
 
-TestReport run_with_plugin(Workbench& bench, const Selection& selection, Launch launch,
+TestReport run_with_plugin(RunContext& context, const Selection& selection, Launch launch,
                            const std::string& remedy) {
-  const Path events = bench.io.host / "events.jsonl";
-  launch = with_plan(bench, std::move(launch));
+  const Path events = context.io.host / "events.jsonl";
+  launch = with_plan(context, std::move(launch));
   Heard heard;
   bool again = true;
   for (int processes = 1; again; ++processes) {
-    sys::write_file(bench.io.host / "plan.json", plan(bench, selection, heard.report));
+    sys::write_file(context.io.host / "plan.json", plan(context, selection, heard.report));
     sys::remove_tree(events);
     const std::size_t settled_before = heard.settled();
-    PluginListener listener(bench.settings.timeout, heard);
+    PluginListener listener(context.settings.timeout, heard);
     sys::Descriptor file;
     const auto read_new_events = [&] {
       if (!file) file = sys::open_untrusted(events);
@@ -74,24 +74,24 @@ TestReport run_with_plugin(Workbench& bench, const Selection& selection, Launch 
     };
     launch.should_stop = [&, told = false]() mutable {
       read_new_events();
-      if (bench.on_loaded && !heard.loaded.empty() && !std::exchange(told, true))
-        bench.on_loaded(heard.loaded);
+      if (context.on_loaded && !heard.loaded.empty() && !std::exchange(told, true))
+        context.on_loaded(heard.loaded);
       return listener.stalled();
     };
-    const sys::Exit exit = bench.run(launch);
+    const sys::Exit exit = context.run(launch);
     read_new_events();
 
     const bool hung = exit.ending != sys::Ending::exited;
     const bool explained = listener.complete() ||
-                           listener.blame(exit, bench.settings.process_timeout) ||
+                           listener.blame(exit, context.settings.process_timeout) ||
                            (!listener.ready() && heard.settled() > settled_before);
     if (!listener.ready() && heard.settled() == 0 && !(hung && listener.has_heard())) {
-      bench.unavailable(exit, remedy);
+      context.unavailable(exit, remedy);
     }
     if (exit.ending == sys::Ending::timed_out && !listener.complete()) {
       heard.report.add_fault({".", Outcome::timed_out,
                               "The test process reached process_timeout. " +
-                                  timeout_message(bench.settings.process_timeout)});
+                                  timeout_message(context.settings.process_timeout)});
     } else if (processes == most_processes) {
       heard.report.add_fault({".", Outcome::failed,
                               "The test process ended early " + counted(most_processes, "time") +
@@ -104,11 +104,11 @@ TestReport run_with_plugin(Workbench& bench, const Selection& selection, Launch 
             !(listener.complete() && heard.pending.empty());
   }
   close_pending(heard);
-  bench.loaded = distinct(heard.loaded);
+  context.loaded = distinct(heard.loaded);
   return std::move(heard.report);
 }
 
-Strings outermost_locations(const Workbench& bench, const Selection& selection) {
+Strings outermost_locations(const RunContext& context, const Selection& selection) {
   const Strings all = locations_of(selection.selectors);
   const std::set<std::string> named(all.begin(), all.end());
   Strings kept;
@@ -118,7 +118,7 @@ Strings outermost_locations(const Workbench& bench, const Selection& selection) 
       folder = parent_of(folder);
       nested = named.contains(folder);
     }
-    if (!nested && bench.has_path(location)) kept.push_back(location);
+    if (!nested && context.has_path(location)) kept.push_back(location);
   }
   return kept;
 }

@@ -9,14 +9,14 @@
 namespace handoff::runners {
 
 /// `launch` as `run_with_plugin` starts it.
-Launch with_plan(const Workbench& bench, Launch launch);
+Launch with_plan(const RunContext& context, Launch launch);
 
 /// Runs `launch`. After a crash or a hang it runs it again, for the tests that have no result.
 /// `remedy` is for a framework that does not start.
-TestReport run_with_plugin(Workbench& bench, const Selection& selection, Launch launch,
+TestReport run_with_plugin(RunContext& context, const Selection& selection, Launch launch,
                            const std::string& remedy);
 
 /// The selection's locations that exist in the tree, less any that lie in another.
-Strings outermost_locations(const Workbench& bench, const Selection& selection);
+Strings outermost_locations(const RunContext& context, const Selection& selection);
 
 }  // namespace handoff::runners

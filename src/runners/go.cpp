@@ -21,23 +21,23 @@ std::string exact_pattern(const std::string& test) {
 /// Runs the selected tests of one module.
 class ModuleRun {
  public:
-  ModuleRun(Workbench& bench, std::string folder, Strings selectors, TestReport& report)
-      : bench_(&bench),
+  ModuleRun(RunContext& context, std::string folder, Strings selectors, TestReport& report)
+      : context_(&context),
         folder_(std::move(folder)),
         selectors_(std::move(selectors)),
         report_(&report) {
     for (const auto& line :
-         split(sys::read_untrusted(bench.tree.host / folder_ / "go.mod").value_or(""), '\n')) {
+         split(sys::read_untrusted(context.tree.host / folder_ / "go.mod").value_or(""), '\n')) {
       const Strings words = shell_words(line);
       if (words.size() > 1 && words[0] == "module") path_ = words[1];
     }
   }
 
   void run() {
-    GoEvents events(bench_->settings.timeout);
+    GoEvents events(context_->settings.timeout);
     const sys::Exit exit = go_test(patterns(), events);
     if (events.packages().empty() && !exit.ok() && !contains(exit.err, "matched no packages")) {
-      bench_->unavailable(
+      context_->unavailable(
           exit, std::string("Install Go (") + install_hint + "), and run `go mod download`.");
     }
     Strings unfinished;
@@ -46,7 +46,7 @@ class ModuleRun {
     }
     if (exit.ending == sys::Ending::timed_out) {
       report_->add_fault(
-          {folder_, Outcome::timed_out, timeout_message(bench_->settings.process_timeout)});
+          {folder_, Outcome::timed_out, timeout_message(context_->settings.process_timeout)});
       return;
     }
     if (exit.ending == sys::Ending::stopped) {
@@ -79,14 +79,14 @@ class ModuleRun {
     Launch made{.script = std::move(script),
                 .args = std::move(args),
                 .folder = folder_,
-                .env = {{"GOCACHE", bench_->build.inside}}};
-    if (bench_->sandbox.has_private_network()) made.env["GOPROXY"] = "off";
+                .env = {{"GOCACHE", context_->build.inside}}};
+    if (context_->sandbox.has_private_network()) made.env["GOPROXY"] = "off";
     return made;
   }
 
   sys::Exit go_test(const Strings& more, GoEvents& events) {
     Launch test =
-        launch(bench_->settings.command, {"-json", "-count=1", "-timeout=0", "-failfast=false"});
+        launch(context_->settings.command, {"-json", "-count=1", "-timeout=0", "-failfast=false"});
     Strings names;
     for (const auto& selector : selectors_) {
       const std::string name = name_of(selector);
@@ -96,13 +96,13 @@ class ModuleRun {
     append(test.args, more);
     test.on_line = [&](std::string_view line) { events.read(line); };
     test.should_stop = [&] { return events.stalled(); };
-    return bench_->run(test);
+    return context_->run(test);
   }
 
   Strings list_packages() {
     Launch list = launch("go list -e", patterns());
     list.runs_tests = false;
-    return split(bench_->run(list).out, '\n');
+    return split(context_->run(list).out, '\n');
   }
 
   /// Takes a package's results. False if its binary ended before all its tests had run.
@@ -144,7 +144,7 @@ class ModuleRun {
     const std::string prefix = location(name) + "::";
     const Strings running = package.innermost_running();
     std::string culprit = events.overdue_in(name);
-    TestResult result{"", Outcome::timed_out, timeout_message(bench_->settings.timeout)};
+    TestResult result{"", Outcome::timed_out, timeout_message(context_->settings.timeout)};
     if (culprit.empty()) {
       if (package.ending.empty()) return;  // we stopped it, because of another package
       // A subtest's panic is printed under the name of its outermost parent.
@@ -180,12 +180,12 @@ class ModuleRun {
       }
       Strings args{"-parallel=1", name};
       if (!skips.empty()) args.insert(args.begin(), "-skip=" + join(skips, "|"));
-      GoEvents events(bench_->settings.timeout);
+      GoEvents events(context_->settings.timeout);
       const sys::Exit exit = go_test(args, events);
       finished = events.packages().contains(name) && absorb(name, events, exit);
       if (exit.ending == sys::Ending::timed_out) {
         report_->add_fault(
-            {prefix, Outcome::timed_out, timeout_message(bench_->settings.process_timeout)});
+            {prefix, Outcome::timed_out, timeout_message(context_->settings.process_timeout)});
         return;
       }
       if (!finished && skipped_[name] == before) {
@@ -198,7 +198,7 @@ class ModuleRun {
       report_->add_fault({prefix, Outcome::unloadable, unexplained_[name]});
   }
 
-  Workbench* bench_;
+  RunContext* context_;
   std::string folder_;
   Strings selectors_;
   TestReport* report_;
@@ -208,17 +208,17 @@ class ModuleRun {
 };
 
 /// The selectors, by the folder of the module that serves them.
-std::map<std::string, Strings> by_module(const Workbench& bench, const Selection& selection) {
+std::map<std::string, Strings> by_module(const RunContext& context, const Selection& selection) {
   std::map<std::string, Strings> modules;
   for (const auto& selector : selection.everything() ? Strings{"."} : selection.selectors) {
     const std::string location = location_of(selector);
-    if (!bench.has_path(location) || has(bench.files, location)) continue;
+    if (!context.has_path(location) || has(context.files, location)) continue;
     std::string folder = location;
-    while (folder != "." && !bench.has_path(folder + "/go.mod")) folder = parent_of(folder);
-    const bool in_module = bench.has_path(join_path(folder, "go.mod"));
+    while (folder != "." && !context.has_path(folder + "/go.mod")) folder = parent_of(folder);
+    const bool in_module = context.has_path(join_path(folder, "go.mod"));
     if (in_module) modules[folder].push_back(selector);
-    if (!name_of(selector).empty() || (in_module && !bench.has_path("go.work"))) continue;
-    for (const auto& file : bench.files) {
+    if (!name_of(selector).empty() || (in_module && !context.has_path("go.work"))) continue;
+    for (const auto& file : context.files) {
       if (file_name_of(file) == "go.mod" && is_within(file, location) &&
           !covers("**/testdata", file)) {
         modules[parent_of(file)].push_back(selector);
@@ -228,10 +228,10 @@ std::map<std::string, Strings> by_module(const Workbench& bench, const Selection
   return modules;
 }
 
-TestReport run(Workbench& bench, const Selection& selection) {
+TestReport run(RunContext& context, const Selection& selection) {
   TestReport report(subtest_separator);
-  for (const auto& [folder, selectors] : by_module(bench, selection))
-    ModuleRun(bench, folder, selectors, report).run();
+  for (const auto& [folder, selectors] : by_module(context, selection))
+    ModuleRun(context, folder, selectors, report).run();
   return report;
 }
 
@@ -245,11 +245,11 @@ Toolchain toolchain(const TestSettings& /*settings*/, const sys::Environment& en
 }
 
 /// Downloaded modules are not among them: go.sum pins those.
-Inputs inputs(const Workbench& bench) {
-  if (points_outside(bench, {"go.mod", "go.work"})) return std::nullopt;
-  Strings paths = above_the_tree(bench, {"go.work"});
-  const Path settings = home_of(bench, "XDG_CONFIG_HOME", ".config");
-  paths.push_back(home_of(bench, "GOENV", settings / "go/env"));
+Inputs inputs(const RunContext& context) {
+  if (points_outside(context, {"go.mod", "go.work"})) return std::nullopt;
+  Strings paths = above_the_tree(context, {"go.work"});
+  const Path settings = home_of(context, "XDG_CONFIG_HOME", ".config");
+  paths.push_back(home_of(context, "GOENV", settings / "go/env"));
   return paths;
 }
 
@@ -262,10 +262,10 @@ Runner go_runner() {
           .test_files = {"**/*_test.go", "**/testdata"},
           .compiles = true,
           .detect =
-              [](const Project& project) {
+              [](const TreeFiles& project) {
                 return project.has_file("go.mod") || project.has_file("go.work");
               },
-          .default_command = [](const Project&) -> std::string { return "go test"; },
+          .default_command = [](const TreeFiles&) -> std::string { return "go test"; },
           .run = run,
           .arguments_for =
               [](const std::string& id) {

@@ -12,24 +12,24 @@ const Strings& version_manager_files() {
   return names;
 }
 
-Strings above_the_tree(const Workbench& bench, const Strings& names) {
+Strings above_the_tree(const RunContext& context, const Strings& names) {
   Strings paths;
-  for (Path folder = bench.tree.inside; folder.has_relative_path();) {
+  for (Path folder = context.tree.inside; folder.has_relative_path();) {
     folder = folder.parent_path();
     for (const auto& name : names) paths.push_back(folder / name);
   }
   return paths;
 }
 
-Path home_of(const Workbench& bench, const std::string& variable, const Path& usual) {
-  const std::string chosen = sys::variable(variable, bench.sandbox.env);
+Path home_of(const RunContext& context, const std::string& variable, const Path& usual) {
+  const std::string chosen = sys::variable(variable, context.sandbox.env);
   return chosen.empty() ? Path(sys::variable("HOME")) / usual : Path(chosen);
 }
 
-bool points_outside(const Workbench& bench, const Strings& manifests) {
-  return std::ranges::any_of(bench.files, [&](const std::string& file) {
+bool points_outside(const RunContext& context, const Strings& manifests) {
+  return std::ranges::any_of(context.files, [&](const std::string& file) {
     if (!has(manifests, file_name_of(file))) return false;
-    std::string text = sys::read_untrusted(bench.tree.host / file).value_or("");
+    std::string text = sys::read_untrusted(context.tree.host / file).value_or("");
     std::ranges::replace_if(
         text, [](char letter) { return contains("\"'=>\t\r\n", {&letter, 1}); }, ' ');
     return std::ranges::any_of(split(text, ' '), [&](const std::string& word) {

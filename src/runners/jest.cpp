@@ -6,20 +6,20 @@ namespace {
 
 constexpr auto install_hint = "npm install";
 
-TestReport run(Workbench& bench, const Selection& selection) {
-  Launch launch = node_launch(bench);
+TestReport run(RunContext& context, const Selection& selection) {
+  Launch launch = node_launch(context);
   if (!selection.everything()) {
-    for (const auto& location : outermost_locations(bench, selection))
+    for (const auto& location : outermost_locations(context, selection))
       launch.args.push_back("/" + regex_quote(location));
     if (launch.args.empty()) return {};
   }
-  append(launch.args,
-         Strings{"--runInBand", "--ci", "--passWithNoTests", "--coverage=false", "--watchman=false",
-                 "--watchAll=false", "--bail=0", "--cacheDirectory=" + bench.build.inside.string(),
-                 "--testRunner=" + bench.install("node/jest-runner.cjs"),
-                 "--reporters=" + bench.install("node/jest-reporter.cjs")});
+  append(launch.args, Strings{"--runInBand", "--ci", "--passWithNoTests", "--coverage=false",
+                              "--watchman=false", "--watchAll=false", "--bail=0",
+                              "--cacheDirectory=" + context.build.inside.string(),
+                              "--testRunner=" + context.install("node/jest-runner.cjs"),
+                              "--reporters=" + context.install("node/jest-reporter.cjs")});
   return run_with_plugin(
-      bench, selection, launch,
+      context, selection, launch,
       "Install the project's packages, as with `npm install`, or set `command` under [tests].");
 }
 
@@ -32,11 +32,11 @@ Runner jest_runner() {
           .settings_files = {"**/jest.config.*", "**/jest.setup.*", "**/setupTests.*",
                              "package.json", "**/babel.config.*", "**/.babelrc*", "node_modules"},
           .detect =
-              [](const Project& project) {
+              [](const TreeFiles& project) {
                 return project.has_file("jest.config.*") ||
                        contains(project.read("package.json"), "\"jest");
               },
-          .default_command = [](const Project&) -> std::string { return "npx jest"; },
+          .default_command = [](const TreeFiles&) -> std::string { return "npx jest"; },
           .run = run,
           .arguments_for = node_arguments_for,
           .toolchain = node_toolchain,

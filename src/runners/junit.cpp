@@ -15,15 +15,15 @@ constexpr Seconds start_up_time{20};
 constexpr std::uintmax_t largest_report = std::uintmax_t{256} << 20U;
 
 /// The XML files that could be reports, and when each was written.
-std::map<Path, fs::file_time_type> xml_files(const Workbench& bench) {
+std::map<Path, fs::file_time_type> xml_files(const RunContext& context) {
   std::map<Path, fs::file_time_type> found;
-  for (const Path& top : {bench.tree.host, bench.io.host}) {
+  for (const Path& top : {context.tree.host, context.io.host}) {
     for (const auto& entry :
          fs::recursive_directory_iterator(top, fs::directory_options::skip_permission_denied)) {
       if (entry.is_symlink() || !entry.is_regular_file()) continue;
       const bool named =
-          top == bench.tree.host && !bench.settings.reports.empty()
-              ? any_covers(bench.settings.reports, entry.path().lexically_relative(top).string())
+          top == context.tree.host && !context.settings.reports.empty()
+              ? any_covers(context.settings.reports, entry.path().lexically_relative(top).string())
               : entry.path().extension() == ".xml";
       if (named) found[entry.path()] = entry.last_write_time();
     }
@@ -53,17 +53,17 @@ void take_cases(const JUnitReport& parsed, TestReport& report) {
 }
 
 /// Runs the command once. `location` stands for all that it was asked to run.
-TestReport run_once(Workbench& bench, const JUnitCommand& command, const Launch& launch,
+TestReport run_once(RunContext& context, const JUnitCommand& command, const Launch& launch,
                     const std::string& location) {
-  const auto before = xml_files(bench);
-  const sys::Exit exit = bench.run(launch);
+  const auto before = xml_files(context);
+  const sys::Exit exit = context.run(launch);
   if (exit.could_not_start())
-    bench.unavailable(exit, "Install it, or correct `command` under [tests].");
+    context.unavailable(exit, "Install it, or correct `command` under [tests].");
 
   TestReport report;
   std::string problem = "The command wrote no JUnit report.";
   Strings flaws;
-  for (const auto& [path, written] : xml_files(bench)) {
+  for (const auto& [path, written] : xml_files(context)) {
     if (before.contains(path) && before.at(path) == written) continue;  // an old report
     const JUnitReport parsed = fs::file_size(path) > largest_report
                                    ? JUnitReport{.problem = "it is larger than 256 MiB"}
@@ -78,11 +78,11 @@ TestReport run_once(Workbench& bench, const JUnitCommand& command, const Launch&
 
   if (exit.ending != sys::Ending::exited) {
     report.add_fault({location, Outcome::timed_out,
-                      timeout_message(launch.timeout.value_or(bench.settings.process_timeout))});
+                      timeout_message(launch.timeout.value_or(context.settings.process_timeout))});
   } else if (command.exit_is_about_build && flaws.empty()) {
     if (contains(exit.out, "in offline mode"))
-      bench.unavailable(exit,
-                        "Run the tests once yourself, so that their dependencies are downloaded.");
+      context.unavailable(
+          exit, "Run the tests once yourself, so that their dependencies are downloaded.");
     const bool crashed = contains(exit.out, "terminated without properly saying goodbye");
     const std::size_t first_error = std::min(exit.out.find("[ERROR]"), exit.out.size());
     if (crashed)
@@ -102,26 +102,26 @@ TestReport run_once(Workbench& bench, const JUnitCommand& command, const Launch&
   return report;
 }
 
-TestReport run(Workbench& bench, const Selection& selection) {
+TestReport run(RunContext& context, const Selection& selection) {
   const auto launch = [&](const Selection& selected) {
-    const std::string report = bench.io.inside / "report.xml";
+    const std::string report = context.io.inside / "report.xml";
     const Strings tests = selected.everything() ? Strings{} : selected.selectors;
-    sys::remove_tree(bench.io.host / "report.xml");
+    sys::remove_tree(context.io.host / "report.xml");
     // Through variables, so that no selector is ever read as a placeholder or as shell syntax.
-    std::string script = replace_all(bench.settings.command, "{report}", R"("$HANDOFF_REPORT")");
+    std::string script = replace_all(context.settings.command, "{report}", R"("$HANDOFF_REPORT")");
     script = "set -- " + shell_join(tests) + "\n" + replace_all(script, "{tests}", R"("$@")");
     return Launch{.script = script, .env = {{"HANDOFF_REPORT", report}}};
   };
   return run_junit_command(
-      bench, selection,
-      {.launch = launch, .can_select = contains(bench.settings.command, "{tests}")});
+      context, selection,
+      {.launch = launch, .can_select = contains(context.settings.command, "{tests}")});
 }
 
 }  // namespace
 
-TestReport run_junit_command(Workbench& bench, const Selection& selection,
+TestReport run_junit_command(RunContext& context, const Selection& selection,
                              const JUnitCommand& command) {
-  TestReport together = run_once(bench, command, command.launch(selection), ".");
+  TestReport together = run_once(context, command, command.launch(selection), ".");
   if (!command.can_select || selection.everything()) return together;
   // Some commands run nothing else once one file cannot load, and still write a report.
   const auto is_lost = [](const TestReport& report, const std::string& selector) {
@@ -135,9 +135,9 @@ TestReport run_junit_command(Workbench& bench, const Selection& selection,
   for (const auto& selector : selection.selectors) {
     if (!crashed && !lost(selector)) continue;
     Launch launch = command.launch({{selector}});
-    if (!name_of(selector).empty()) launch.timeout = bench.settings.timeout + start_up_time;
+    if (!name_of(selector).empty()) launch.timeout = context.settings.timeout + start_up_time;
     const TestReport alone =
-        selection.selectors.size() == 1 ? together : run_once(bench, command, launch, selector);
+        selection.selectors.size() == 1 ? together : run_once(context, command, launch, selector);
     apart.merge(alone);
     if (is_lost(alone, selector))
       apart.add_fault({selector, Outcome::unloadable, alone.failing(Strings{"."}).front().message});

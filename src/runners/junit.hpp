@@ -16,7 +16,7 @@ struct JUnitCommand {
   bool exit_is_about_build = false;
 };
 
-TestReport run_junit_command(Workbench& bench, const Selection& selection,
+TestReport run_junit_command(RunContext& context, const Selection& selection,
                              const JUnitCommand& command);
 
 }  // namespace handoff::runners

@@ -14,21 +14,21 @@ std::string surefire_pattern(const std::string& selector) {
   return location_of(selector) + (name.empty() ? "" : "#" + name.substr(0, name.find('[')));
 }
 
-TestReport run(Workbench& bench, const Selection& selection) {
+TestReport run(RunContext& context, const Selection& selection) {
   const auto launch = [&](const Selection& selected) {
     Launch made{
-        .script = bench.settings.command,
+        .script = context.settings.command,
         .args = {"--batch-mode", "--quiet", "--fail-at-end", "-Dmaven.test.failure.ignore=true",
                  "-Dsurefire.failIfNoSpecifiedTests=false", "-DfailIfNoTests=false",
                  fmt::format("-Djunit.jupiter.execution.timeout.default={}ms",
-                             std::lround(bench.settings.timeout.count() * 1000))}};
-    if (bench.sandbox.has_private_network()) made.args.emplace_back("--offline");
+                             std::lround(context.settings.timeout.count() * 1000))}};
+    if (context.sandbox.has_private_network()) made.args.emplace_back("--offline");
     Strings patterns;
     for (const auto& selector : selected.selectors) patterns.push_back(surefire_pattern(selector));
     if (!selected.everything()) made.args.push_back("-Dtest=" + join(distinct(patterns), ","));
     return made;
   };
-  return run_junit_command(bench, selection,
+  return run_junit_command(context, selection,
                            {.launch = launch, .can_select = true, .exit_is_about_build = true});
 }
 
@@ -45,11 +45,11 @@ Toolchain toolchain(const TestSettings& settings, const sys::Environment& env) {
   return found;
 }
 
-Inputs inputs(const Workbench& bench) {
-  Strings paths = above_the_tree(bench, {"pom.xml"});
+Inputs inputs(const RunContext& context) {
+  Strings paths = above_the_tree(context, {"pom.xml"});
   paths.push_back(Path(sys::variable("HOME")) / ".m2");
-  if (bench.sandbox.env.contains("JAVA_HOME"))
-    paths.push_back(bench.sandbox.env.at("JAVA_HOME") + "/release");
+  if (context.sandbox.env.contains("JAVA_HOME"))
+    paths.push_back(context.sandbox.env.at("JAVA_HOME") + "/release");
   return paths;
 }
 
@@ -64,8 +64,8 @@ Runner maven_runner() {
                              "**/META-INF/services/org.junit.*"},
           .outputs = {"target/"},
           .compiles = true,
-          .detect = [](const Project& project) { return project.has_file("pom.xml"); },
-          .default_command = [](const Project&) -> std::string { return "mvn test"; },
+          .detect = [](const TreeFiles& project) { return project.has_file("pom.xml"); },
+          .default_command = [](const TreeFiles&) -> std::string { return "mvn test"; },
           .run = run,
           .arguments_for =
               [](const std::string& id) { return Strings{"-Dtest=" + surefire_pattern(id)}; },

@@ -4,13 +4,13 @@
 
 namespace handoff::runners {
 
-Launch node_launch(const Workbench& bench) {
-  (void)bench.install("node/handoff-events.cjs");
+Launch node_launch(const RunContext& context) {
+  (void)context.install("node/handoff-events.cjs");
   Launch launch{
-      .script = bench.settings.command,
+      .script = context.settings.command,
       .env = {
-          {"PATH", sys::variable("PATH", bench.sandbox.env)}, {"CI", "true"}, {"NO_COLOR", "1"}}};
-  sys::prepend_path(launch.env, "PATH", bench.tree.inside / "node_modules/.bin");
+          {"PATH", sys::variable("PATH", context.sandbox.env)}, {"CI", "true"}, {"NO_COLOR", "1"}}};
+  sys::prepend_path(launch.env, "PATH", context.tree.inside / "node_modules/.bin");
   // npx would spend its time looking for what is already on the PATH.
   if (launch.script.starts_with("npx jest") || launch.script.starts_with("npx vitest"))
     launch.script.erase(0, 4);
@@ -27,9 +27,9 @@ Toolchain node_toolchain(const TestSettings& /*settings*/, const sys::Environmen
   return {sys::installation_of(node, env), {{"PATH", Path(node).parent_path()}}};
 }
 
-Inputs node_inputs(const Workbench& bench) {
-  Strings paths = above_the_tree(bench, {"node_modules", "package.json"});
-  append(paths, split(sys::variable("NODE_PATH", bench.sandbox.env), ':'));
+Inputs node_inputs(const RunContext& context) {
+  Strings paths = above_the_tree(context, {"node_modules", "package.json"});
+  append(paths, split(sys::variable("NODE_PATH", context.sandbox.env), ':'));
   return paths;
 }
 

@@ -2,8 +2,9 @@
 
 #include <set>
 
+#include "runners/run_context.hpp"
 #include "runners/watchdog.hpp"
-#include "runners/workbench.hpp"
+#include "core/outcome.hpp"
 
 /// The events of our plugins, one JSON object a line:
 ///

@@ -4,20 +4,20 @@
 
 namespace handoff::runners {
 
-Launch python_launch(const Workbench& bench) {
-  (void)bench.install("python/handoff_events.py");
-  (void)bench.install("python/handoff_trace.py");
+Launch python_launch(const RunContext& context) {
+  (void)context.install("python/handoff_events.py");
+  (void)context.install("python/handoff_trace.py");
   // Python trusts bytecode by size and second. With no prefix it can only lie in the snapshot,
   // which starts with none; an empty prefix would instead recompile the whole standard library.
-  Launch launch{.script = bench.settings.command,
+  Launch launch{.script = context.settings.command,
                 .env = {{"PYTHONDONTWRITEBYTECODE", "1"},
                         {"PYTHONPYCACHEPREFIX", ""},
-                        {"PYTHONPATH", sys::variable("PYTHONPATH", bench.sandbox.env)}}};
-  sys::prepend_path(launch.env, "PYTHONPATH", bench.io.inside);
+                        {"PYTHONPATH", sys::variable("PYTHONPATH", context.sandbox.env)}}};
+  sys::prepend_path(launch.env, "PYTHONPATH", context.io.inside);
   // A command that sets PYTHONPATH itself would hide the plugin.
   if (const auto at = launch.script.find("PYTHONPATH="); at != std::string::npos) {
     launch.script.insert(at + std::string_view("PYTHONPATH=").size(),
-                         shell_quote(bench.io.inside.string()) + ":");
+                         shell_quote(context.io.inside.string()) + ":");
   }
   return launch;
 }
@@ -46,10 +46,10 @@ Toolchain python_toolchain(const TestSettings& settings, const sys::Environment&
   return toolchain;
 }
 
-Inputs python_inputs(const Workbench& bench, const Strings& settings) {
-  if (bench.loaded.empty()) return std::nullopt;
-  Strings paths = bench.loaded;
-  append(paths, above_the_tree(bench, settings));
+Inputs python_inputs(const RunContext& context, const Strings& settings) {
+  if (context.loaded.empty()) return std::nullopt;
+  Strings paths = context.loaded;
+  append(paths, above_the_tree(context, settings));
   return paths;
 }
 

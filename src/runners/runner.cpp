@@ -15,7 +15,8 @@ const std::vector<Runner>& all_runners() {
   return runners;
 }
 
-std::string detect(const TestSettings& settings, const Project& project, const Strings& checkers) {
+std::string detect(const TestSettings& settings, const TreeFiles& project,
+                   const Strings& checkers) {
   Strings words = shell_words(settings.command);
   for (auto& word : words)
     word = word == "mvn" || word.ends_with("mvnw") ? "maven" : file_name_of(word);
@@ -49,7 +50,7 @@ std::string detect(const TestSettings& settings, const Project& project, const S
 
 }  // namespace
 
-bool Project::has_file(const std::string& pattern) const {
+bool TreeFiles::has_file(const std::string& pattern) const {
   return std::ranges::any_of(files(), [&](const auto& file) { return covers(pattern, file); });
 }
 
@@ -60,7 +61,7 @@ const Runner& runner_named(const std::string& name) {
   return *found;
 }
 
-TestSettings complete(TestSettings settings, const Project& project, const Strings& checkers) {
+TestSettings complete(TestSettings settings, const TreeFiles& project, const Strings& checkers) {
   if (settings.runner.empty()) settings.runner = detect(settings, project, checkers);
   if (settings.command.empty())
     settings.command = runner_named(settings.runner).default_command(project);

@@ -8,12 +8,12 @@
 #include "core/outcome.hpp"
 #include "core/selector.hpp"
 #include "runners/inputs.hpp"
-#include "runners/workbench.hpp"
+#include "runners/run_context.hpp"
 
 namespace handoff::runners {
 
 /// A project's files, for detection.
-struct Project {
+struct TreeFiles {
   std::function<const Strings&()> files;  ///< in a large tree, listing them takes long
   std::function<std::string(const std::string&)> read;  ///< "" for a file that is not there
 
@@ -36,19 +36,19 @@ struct Runner {
   Strings outputs;         ///< patterns for build output that may stay from one tree to the next
   bool compiles = false;   ///< and so is faster on one snapshot than on several at once
 
-  bool (*detect)(const Project&) = nullptr;
-  std::string (*default_command)(const Project&) = nullptr;
+  bool (*detect)(const TreeFiles&) = nullptr;
+  std::string (*default_command)(const TreeFiles&) = nullptr;
   /// Reports on every selected test. It may report on others too.
-  TestReport (*run)(Workbench&, const Selection&) = nullptr;
+  TestReport (*run)(RunContext&, const Selection&) = nullptr;
   /// How `run` will start, so that a warm worker can be on its way. Null if none can serve it.
-  Launch (*forkable_launch)(const Workbench&) = nullptr;
+  Launch (*forkable_launch)(const RunContext&) = nullptr;
   /// Arguments with which the command runs only this test. Null if it has none.
   Strings (*arguments_for)(const std::string& id) = nullptr;
   /// In place of `install_hint`, where that depends on the environment.
   std::string (*installer)(const sys::Environment&) = nullptr;
   Toolchain (*toolchain)(const TestSettings&, const sys::Environment&) = nullptr;
   /// Asked after `run`. Null if they can never be known.
-  Inputs (*inputs)(const Workbench&) = nullptr;
+  Inputs (*inputs)(const RunContext&) = nullptr;
 };
 
 Runner pytest_runner();
@@ -64,7 +64,7 @@ Runner junit_runner();
 const Runner& runner_named(const std::string& name);
 
 /// `settings` with the runner and its command filled in. Throws if no runner can be detected.
-TestSettings complete(TestSettings settings, const Project& project, const Strings& checkers);
+TestSettings complete(TestSettings settings, const TreeFiles& project, const Strings& checkers);
 
 /// A shell command that runs one test, or nothing if the runner has none.
 std::optional<std::string> command_for(const TestSettings& settings, const std::string& id);

@@ -16,9 +16,9 @@ void add_record(const Json& record, Trace& trace) {
 
 }  // namespace
 
-Trace read_trace(const Workbench& bench) {
+Trace read_trace(const RunContext& context) {
   Trace trace;
-  sys::Descriptor file = sys::open_untrusted(bench.io.host / trace_file);
+  sys::Descriptor file = sys::open_untrusted(context.io.host / trace_file);
   sys::LineBuffer lines;
   for (std::string bytes; file && file.read_some(bytes); bytes.clear()) {
     lines.feed(bytes, [&](std::string_view line) {

@@ -1,13 +1,13 @@
 #pragma once
 
 #include "core/trace.hpp"
-#include "runners/workbench.hpp"
+#include "runners/run_context.hpp"
 
 namespace handoff::runners {
 
 inline constexpr auto trace_file = "trace.jsonl";
 
-/// What assets/python/handoff_trace.py wrote into the bench's `io`; empty if nothing did.
-Trace read_trace(const Workbench& bench);
+/// What assets/python/handoff_trace.py wrote into the context's `io`; empty if nothing did.
+Trace read_trace(const RunContext& context);
 
 }  // namespace handoff::runners

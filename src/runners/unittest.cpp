@@ -9,25 +9,25 @@ namespace {
 
 constexpr auto django_suite = "tests/runtests.py";
 
-bool is_django(const Project& project) {
+bool is_django(const TreeFiles& project) {
   return contains(project.read(django_suite), "django") ||
          contains(project.read("manage.py"), "django");
 }
 
-std::string start_folder(const Project& project) {
+std::string start_folder(const TreeFiles& project) {
   return project.has_file("tests/test*.py") && !project.has_file("tests/__init__.py") ? "tests"
                                                                                       : ".";
 }
 
 /// Discovery enters a folder only if it is a package.
-bool is_discoverable(const Project& project, const std::string& file, const std::string& start) {
+bool is_discoverable(const TreeFiles& project, const std::string& file, const std::string& start) {
   std::string folder = parent_of(file);
   while (folder != start && folder != "." && has(project.files(), folder + "/__init__.py"))
     folder = parent_of(folder);
   return folder == start;
 }
 
-bool detect(const Project& project) {
+bool detect(const TreeFiles& project) {
   if (project.has_file("**/conftest.py") || project.has_file("pytest.ini")) return false;
   for (const char* file : {"pyproject.toml", "setup.cfg", "tox.ini"}) {
     const std::string text = project.read(file);
@@ -56,7 +56,7 @@ bool detect(const Project& project) {
   return any;
 }
 
-std::string default_command(const Project& project) {
+std::string default_command(const TreeFiles& project) {
   if (contains(project.read(django_suite), "django")) return std::string("python ") + django_suite;
   if (is_django(project)) return "python manage.py test";
   return start_folder(project) == "." ? "python -m unittest discover"
@@ -64,15 +64,15 @@ std::string default_command(const Project& project) {
 }
 
 /// Django sets up only the applications that its labels name, so it needs them to be quick.
-Strings django_labels(const Workbench& bench, const Selection& selection) {
-  const Strings words = shell_words(bench.settings.command);
+Strings django_labels(const RunContext& context, const Selection& selection) {
+  const Strings words = shell_words(context.settings.command);
   const auto script = std::ranges::find_if(words, [](const std::string& word) {
     return word.ends_with("runtests.py") || word.ends_with("manage.py");
   });
   if (script == words.end() || selection.everything()) return {};
   const std::string top = parent_of(normalize_path(*script));
   Strings labels;
-  for (std::string location : outermost_locations(bench, selection)) {
+  for (std::string location : outermost_locations(context, selection)) {
     if (location == top || !is_within(location, top)) return {};
     if (top != ".") location.erase(0, top.size() + 1);
     if (location.ends_with(".py")) location.resize(location.size() - 3);
@@ -81,17 +81,17 @@ Strings django_labels(const Workbench& bench, const Selection& selection) {
   return labels;
 }
 
-TestReport run(Workbench& bench, const Selection& selection) {
-  if (!selection.everything() && outermost_locations(bench, selection).empty()) return {};
-  Launch launch = python_launch(bench);
+TestReport run(RunContext& context, const Selection& selection) {
+  if (!selection.everything() && outermost_locations(context, selection).empty()) return {};
+  Launch launch = python_launch(context);
   // unittest takes no plugins, so ours comes in through the hook that every interpreter runs.
-  sys::write_file(bench.io.host / "sitecustomize.py",
+  sys::write_file(context.io.host / "sitecustomize.py",
                   "import handoff_unittest\n\nhandoff_unittest.install()\n");
-  (void)bench.install("python/handoff_unittest.py");
+  (void)context.install("python/handoff_unittest.py");
   launch.env["DJANGO_TEST_PROCESSES"] = "1";
-  launch.args = django_labels(bench, selection);
+  launch.args = django_labels(context, selection);
   return run_with_plugin(
-      bench, selection, launch,
+      context, selection, launch,
       "Install the project's dependencies, or set `command` under [tests] to one "
       "that runs unittest in a single process.");
 }
@@ -114,7 +114,7 @@ Runner unittest_runner() {
           .default_command = default_command,
           .run = run,
           .toolchain = python_toolchain,
-          .inputs = [](const Workbench& bench) { return python_inputs(bench, {}); }};
+          .inputs = [](const RunContext& context) { return python_inputs(context, {}); }};
 }
 
 }  // namespace handoff::runners

@@ -6,18 +6,18 @@ namespace {
 
 constexpr auto install_hint = "npm install";
 
-TestReport run(Workbench& bench, const Selection& selection) {
-  Launch launch = node_launch(bench);
+TestReport run(RunContext& context, const Selection& selection) {
+  Launch launch = node_launch(context);
   if (!selection.everything()) {
-    launch.args = outermost_locations(bench, selection);
+    launch.args = outermost_locations(context, selection);
     if (launch.args.empty()) return {};
   }
-  (void)bench.install("node/vitest-runner.mjs");
+  (void)context.install("node/vitest-runner.mjs");
   append(launch.args,
          Strings{"--run", "--passWithNoTests", "--no-file-parallelism", "--coverage.enabled=false",
-                 "--bail=0", "--reporter=" + bench.install("node/vitest-reporter.mjs")});
+                 "--bail=0", "--reporter=" + context.install("node/vitest-reporter.mjs")});
   return run_with_plugin(
-      bench, selection, launch,
+      context, selection, launch,
       "Install the project's packages, as with `npm install`, or set `command` under [tests].");
 }
 
@@ -30,11 +30,11 @@ Runner vitest_runner() {
           .settings_files = {"**/vitest.config.*", "**/vitest.workspace.*", "**/vitest.setup.*",
                              "**/setupTests.*", "**/vite.config.*", "node_modules"},
           .detect =
-              [](const Project& project) {
+              [](const TreeFiles& project) {
                 return project.has_file("vitest.config.*") ||
                        contains(project.read("package.json"), "\"vitest");
               },
-          .default_command = [](const Project&) -> std::string { return "npx vitest run"; },
+          .default_command = [](const TreeFiles&) -> std::string { return "npx vitest run"; },
           .run = run,
           .arguments_for = node_arguments_for,
           .toolchain = node_toolchain,

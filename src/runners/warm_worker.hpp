@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "runners/workbench.hpp"
+#include "runners/run_context.hpp"
 
 namespace handoff::runners {
 
@@ -13,9 +13,9 @@ class WarmWorker {
  public:
   /// Starts one for this launch unless there is one, and does not wait for it. The tree may still
   /// change: a worker looks at it anew for each run.
-  void prepare(const Workbench& bench, const Launch& launch);
+  void prepare(const RunContext& context, const Launch& launch);
   /// Nothing if the launch has to be started cold after all.
-  std::optional<sys::Exit> run(const Workbench& bench, const Launch& launch,
+  std::optional<sys::Exit> run(const RunContext& context, const Launch& launch,
                                const sys::Watch& watch);
   [[nodiscard]] bool is_started() const { return process_.has_value(); }
   void stop() { process_.reset(); }

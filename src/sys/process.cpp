@@ -11,7 +11,7 @@
 #include <thread>
 
 #include "sys/signals.hpp"
-#include "sys/warden.hpp"
+#include "sys/supervisor.hpp"
 
 namespace handoff::sys {
 namespace {
@@ -94,7 +94,7 @@ class Process::State {
       channel_ = Descriptor(ends[0]);
       streams.emplace_back(ends[1]);
     }
-    warden_.emplace(command, streams);
+    supervisor_.emplace(command, streams);
   }
 
   void send(const std::string& request) {
@@ -111,7 +111,7 @@ class Process::State {
     while (true) {
       const bool replied = reply_.ends_with('\n') && exit.ending == Ending::exited;
       std::array<pollfd, 4> requests{
-          out.request(), err.request(), {warden_->alive(), POLLIN, 0}, channel_request()};
+          out.request(), err.request(), {supervisor_->alive(), POLLIN, 0}, channel_request()};
       poll(requests.data(), requests.size(), replied ? 0 : tick_milliseconds);
       throw_if_interrupted();
       if (requests[0].revents != 0) out.read();
@@ -138,7 +138,7 @@ class Process::State {
     return exit;
   }
 
-  [[nodiscard]] bool is_running() const { return warden_.has_value(); }
+  [[nodiscard]] bool is_running() const { return supervisor_.has_value(); }
 
  private:
   [[nodiscard]] pollfd channel_request() const {
@@ -164,13 +164,13 @@ class Process::State {
     } else if (watch.should_stop && watch.should_stop()) {
       ending = Ending::stopped;
     }
-    if (ending != Ending::exited) warden_->kill_all();
+    if (ending != Ending::exited) supervisor_->kill_all();
     return ending;
   }
 
   int reap() {
-    const int code = warden_->wait();
-    warden_.reset();
+    const int code = supervisor_->wait();
+    supervisor_.reset();
     return code;
   }
 
@@ -179,7 +179,7 @@ class Process::State {
   Descriptor channel_;
   std::string unsent_;
   std::string reply_;
-  std::optional<Warden> warden_;
+  std::optional<Supervisor> supervisor_;
 };
 
 Process::Process(const Command& command) : state_(std::make_unique<State>(command, true)) {}

@@ -22,7 +22,8 @@ struct Command {
   std::string input;
   /// Run if the command has to be killed, for what is not its descendant, such as a container.
   std::vector<std::string> cleanup;
-  /// It starts no other process, so it needs no warden, which costs more than a short command does.
+  /// It starts no other process, so it needs no supervisor, which costs more than a short command
+  /// does.
   bool is_childless = false;
 };
 

@@ -12,7 +12,7 @@
 #include <csignal>
 #include <thread>
 
-#include "sys/warden.hpp"
+#include "sys/supervisor.hpp"
 
 namespace handoff::sys {
 namespace {

@@ -65,8 +65,8 @@ void reports(std::string_view bytes) {
   const runners::JUnitReport junit = runners::parse_junit(bytes);
   require(junit.is_junit || junit.cases.empty(), "other XML has no cases");
 
-  static const runners::Workbench bench{.files = {"src/a.rs", "src/b/mod.rs"},
-                                        .tree = {"/tree", "/tree"}};
+  static const runners::RunContext bench{.files = {"src/a.rs", "src/b/mod.rs"},
+                                         .tree = {"/tree", "/tree"}};
   runners::GoEvents go(Seconds(60));
   for (const auto& line : split(bytes, '\n')) {
     go.read(line);

@@ -1,22 +1,22 @@
-#include "author/layout.hpp"
+#include "discover/layout.hpp"
 
 #include <gmock/gmock.h>
 
-#include "author/codeowners.hpp"
+#include "discover/codeowners.hpp"
 
 namespace handoff {
 namespace {
 
 using testing::ElementsAre;
 
-Strings parts_of(const Strings& paths, std::size_t most = author::default_most_units) {
-  std::vector<author::SourceFile> files;
+Strings parts_of(const Strings& paths, std::size_t most = discover::default_most_units) {
+  std::vector<codegraph::SourceFile> files;
   for (const auto& path : paths)
     files.push_back({{.path = path}, "code", syntax::language_of(path), {.functions = {{}}}});
-  author::SourceFiles all;
+  codegraph::SourceFiles all;
   for (const auto& file : files) all.push_back(&file);
   Strings parts;
-  for (const auto& part : author::split_by_layout(all, most))
+  for (const auto& part : discover::split_by_layout(all, most))
     parts.push_back(part.name + ":" + std::to_string(part.files.size()));
   return parts;
 }
@@ -33,7 +33,7 @@ TEST(Layout, FollowsEachLanguagesHabits) {
 }
 
 TEST(CodeOwners, TheLastMatchingRuleWins) {
-  const author::CodeOwners owners(
+  const discover::CodeOwners owners(
       "* @all\r\n*.js @Org/Web @ann\n/docs/* @docs\nmy\\ lib/ @lib\n/free/\n[Db] @db\n*.sql\n");
   EXPECT_EQ(owners.owner_of("a/b.js"), "ann-web");
   EXPECT_EQ(owners.owner_of("docs/a.py"), "docs");

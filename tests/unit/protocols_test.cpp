@@ -88,20 +88,20 @@ class Play {
     record::Journal journal(folder_.journal());
     const judge::Protection protection(store_, store_.tree_of(base_), config.tests, config.graph,
                                        judge::Protection::Reach::suite);
-    const Briefing briefing(Prompts(), config);
-    Trunk trunk({store_, base_, config.graph, {}, &judge, protection, &journal});
-    Crew crew({&agent,
-               &agent,
-               store_,
-               {.env = sys::inherited_environment()},
-               {},
-               config.budget,
-               &journal,
-               folder_});
-    Stage stage(crew, trunk, briefing, config, journal);
+    const Briefing briefing(agents::Prompts(), config);
+    IntegrationBranch branch({store_, base_, config.graph, {}, &judge, protection, &journal});
+    agents::AgentPool pool({&agent,
+                            &agent,
+                            store_,
+                            {.env = sys::inherited_environment()},
+                            {},
+                            config.budget,
+                            &journal,
+                            folder_});
+    Stage stage(pool, branch, briefing, config, journal);
     protocol_named(protocol).play(stage);
-    trunk.finish();
-    EXPECT_EQ(store_.read(trunk.head(), "owned-by-nobody"), "");
+    branch.finish();
+    EXPECT_EQ(store_.read(branch.head(), "owned-by-nobody"), "");
     return record::read_history(folder_.journal());
   }
 

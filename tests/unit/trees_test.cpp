@@ -3,9 +3,9 @@
 
 #include <random>
 
-#include "changes/fleet.hpp"
 #include "git/repository.hpp"
-#include "judge/snapshot.hpp"
+#include "merges/merge_set.hpp"
+#include "snapshot/snapshot.hpp"
 #include "sys/blob_cache.hpp"
 #include "sys/error.hpp"
 #include "sys/hash.hpp"
@@ -95,7 +95,7 @@ TEST(Snapshot, EqualsAFreshCheckoutWhateverWasDoneToIt) {
     sys::recreate_folder(outside);
     for (const char* name : {"a", "b/a", "c"}) sys::write_file(outside / name, "theirs");
     const auto theirs = contents(outside);
-    judge::Snapshot snapshot = judge::Snapshot::take(pool);
+    snapshot::Snapshot snapshot = snapshot::Snapshot::take(pool);
     snapshot.open();
     snapshot.show(forest.store, tree, {});
     snapshot.save();
@@ -116,7 +116,7 @@ TEST(Snapshot, LeavesAloneWhatHasNotChanged) {
   const git::Entry first = forest.store.list(tree).front();
   std::vector<std::int64_t> times;
   for (const auto& each : {tree, forest.store.edit(tree, {{first.mode, first.id, "new/file"}})}) {
-    judge::Snapshot snapshot = judge::Snapshot::take(forest.scratch.path() / "pool");
+    snapshot::Snapshot snapshot = snapshot::Snapshot::take(forest.scratch.path() / "pool");
     snapshot.open();
     snapshot.show(forest.store, each, {});
     snapshot.save();
@@ -166,7 +166,7 @@ TEST(WorkingTree, IsWhatIsOnDiskWhateverItsIndexSays) {
   }
 }
 
-TEST(Fleet, KnowsWhichPairsMergeAsGitDoes) {
+TEST(MergeSet, KnowsWhichPairsMergeAsGitDoes) {
   std::map<bool, int> seen;
   for (unsigned seed = 0; seed < 4; ++seed) {
     Forest forest(seed);
@@ -178,20 +178,20 @@ TEST(Fleet, KnowsWhichPairsMergeAsGitDoes) {
     // Members start from the base, from before it, or from each other.
     Strings starts{store.commit(forest.edited(forest.empty, 10), {}, "Root")};
     const std::string base = starts.emplace_back(child_of(starts.front()));
-    std::vector<changes::Fleet::Member> members;
+    std::vector<merges::MergeSet::Member> members;
     while (members.size() < 12)
       members.push_back({"", starts.emplace_back(child_of(
                                  starts[forest.below(std::min<std::size_t>(starts.size(), 3))]))});
-    changes::Fleet fleet(store, base, members);
-    for (std::size_t one = 0; one < fleet.size(); ++one) {
+    merges::MergeSet set(store, base, members);
+    for (std::size_t one = 0; one < set.size(); ++one) {
       for (std::size_t other = 0; other < one; ++other) {
         bool merges = false;
         try {
-          merges = fleet.merges({one}) && fleet.merges({other, one});
+          merges = set.merges({one}) && set.merges({other, one});
         } catch (const EnvironmentError&) {  // git 2.39 fails an assertion on some renames
           continue;
         }
-        EXPECT_EQ(fleet.fit(other, one), merges) << seed << ": " << other << ", " << one;
+        EXPECT_EQ(set.fit(other, one), merges) << seed << ": " << other << ", " << one;
         ++seen[merges];
       }
     }

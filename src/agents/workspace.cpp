@@ -1,0 +1,96 @@
+#include "agents/workspace.hpp"
+
+#include <set>
+
+#include "core/paths.hpp"
+#include "git/capture.hpp"
+#include "git/skeleton.hpp"
+
+namespace handoff::agents {
+namespace {
+
+/// Git cannot add a pipe, a file that it may not read, or the files of a nested repository.
+void make_capturable(const Path& folder) {
+  fs::create_directories(folder);
+  sys::restore_access(folder);
+  std::vector<Path> special;
+  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+    const bool is_nested_repository =
+        entry.path().filename() == ".git" && entry.path().parent_path() != folder;
+    if (fs::is_other(entry.symlink_status()) || is_nested_repository)
+      special.push_back(entry.path());
+  }
+  for (const auto& path : special) fs::remove_all(path);
+}
+
+}  // namespace
+
+void Workspace::create() const {
+  sys::recreate_folder(folder_);
+  const Path git = folder_ / ".git";
+  git::lay_out_repository(git, state_.head);
+  sys::write_file(git / "info/attributes", git::byte_exact_attributes);
+  sys::write_file(git / "info/exclude", join(git::debris_patterns(), "\n") + "\n");
+  Strings commits{state_.head};
+  if (!state_.integrated.empty()) {
+    sys::write_file(git / "refs/heads/integrated", state_.integrated + "\n");
+    commits.push_back(state_.integrated);
+  }
+  store_.copy_objects(commits, git);
+  store_.check_out(state_.files, folder_, git / "index");
+  if (state_.files != state_.head) store_.run({"read-tree", state_.head}, {.index = git / "index"});
+}
+
+void Workspace::note_merge(const sys::Sandbox& sandbox, const Path& folder_inside) {
+  if (state_.integrated.empty()) return;
+  const sys::Command merged{
+      .argv = {"/bin/sh", "-c",
+               R"(git merge-base --is-ancestor "$1" HEAD || grep -qx "$1" .git/MERGE_HEAD)", "sh",
+               state_.integrated},
+      .folder = folder_inside,
+      .env = sandbox.env};
+  if (sandbox.run(merged, {.timeout = std::chrono::minutes(1), .keep_bytes = 1024}).ok())
+    state_.start = state_.integrated;
+}
+
+Strings Workspace::tracked_by_agent() const {
+  const auto theirs = sys::read_untrusted(folder_ / ".git/index");
+  if (!theirs) return {};
+  const git::TemporaryIndex index(store_);
+  sys::write_file(index.path(), *theirs);
+  return split(
+      store_.try_run({"ls-files", "-z"}, {.index = index.path(), .work_tree = folder_}).out, '\0');
+}
+
+void Workspace::collect(Artifact& artifact, const Strings& scope, const Strings& supplied) const {
+  make_capturable(folder_);
+  const git::TemporaryIndex index(store_);
+  const git::Context context{.index = index.path(), .work_tree = folder_};
+  store_.run({"read-tree", state_.start}, context);
+
+  const Strings new_files = split(store_.output({"ls-files", "-z", "--others"}, context), '\0');
+  const Strings tracked_list = new_files.empty() ? Strings{} : tracked_by_agent();
+  const Strings unignored_list =
+      new_files.empty() ? Strings{} : git::untracked_files(store_, context);
+  const std::set<std::string> tracked(tracked_list.begin(), tracked_list.end());
+  const std::set<std::string> unignored(unignored_list.begin(), unignored_list.end());
+  Strings work;
+  Strings scratch;
+  for (const auto& path : new_files) {
+    if (any_covers(supplied, path) || (!tracked.contains(path) && !unignored.contains(path)))
+      continue;
+    (tracked.contains(path) || any_covers(scope, path) ? work : scratch).push_back(path);
+  }
+
+  git::update_tracked(store_, context);
+  artifact.start = state_.start;
+  const std::string tree = git::capture(store_, context, work);
+  artifact.commit = store_.commit(tree, {state_.start}, "Work of " + artifact.turn.name);
+  artifact.workspace =
+      scratch.empty() ? artifact.commit
+                      : store_.commit(git::capture(store_, context, scratch), {artifact.commit},
+                                      "Scratch files of " + artifact.turn.name);
+  artifact.files = git::paths_of(store_.changes(store_.tree_of(artifact.start), tree));
+}
+
+}  // namespace handoff::agents

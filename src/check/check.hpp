@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/progress.hpp"
+#include "core/score.hpp"
+#include "judge/environment.hpp"
+
+namespace handoff::check {
+
+struct CheckRequest {
+  Path config;           ///< empty: the trusted revision's, or else the working tree's
+  std::string revision;  ///< REV, A..B, or empty for the working tree
+  Strings merge;
+  std::string trust;
+  Strings accept;
+  Strings only;  ///< judge just these handoffs, and not the suite
+  double min_adpr = 1;
+  bool suite = true;
+  judge::Options options;
+  Progress progress;
+};
+
+struct Conflict {
+  std::string branch;
+  Strings paths;
+};
+
+struct CheckResult {
+  Score score;
+  std::vector<Conflict> conflicts;  ///< branches that did not merge, and were left out
+  double min_adpr = 1;
+  std::string runner;
+  std::string sandbox;
+  bool cached = false;    ///< an earlier command ran the last tree's tests
+  Strings changed_units;  ///< since the trusted revision or the start; empty if no handoff is open
+
+  [[nodiscard]] bool holds() const;
+};
+
+/// Judges the repository that holds the current folder.
+CheckResult check(const CheckRequest& request);
+
+}  // namespace handoff::check

@@ -1,0 +1,114 @@
+#include "codegraph/codebase.hpp"
+
+#include <algorithm>
+
+#include "core/paths.hpp"
+#include "runners/runner.hpp"
+#include "sys/parallel.hpp"
+
+namespace handoff::codegraph {
+namespace {
+
+using syntax::Language;
+
+bool is_served(Language language, const std::string& runner) {
+  if (runner == "pytest" || runner == "unittest") return language == Language::python;
+  if (runner == "jest" || runner == "vitest") return language == Language::javascript;
+  if (runner == "go") return language == Language::go;
+  if (runner == "cargo") return language == Language::rust;
+  if (runner == "maven") return language == Language::java;
+  if (runner == "ctest") return language == Language::c || language == Language::cpp;
+  return language != Language::none;
+}
+
+bool has_test_name(const std::string& path, const std::string& runner) {
+  const Strings any_runner{"pytest", "go", "cargo", "jest", "ctest", "maven"};
+  return any_covers(Strings{"**/conftest.py", "**/tests.rs"}, path) ||
+         std::ranges::any_of(runner == "junit" ? any_runner : Strings{runner}, [&](auto& name) {
+           return any_covers(runners::runner_named(name).test_files, path);
+         });
+}
+
+bool lies_with_tests(const std::string& path) {
+  static const Strings folders{"test",        "**/tests",    "**/*_tests",     "*/test",
+                               "**/testdata", "**/fixtures", "**/__fixtures__"};
+  return any_covers(folders, parent_of(path));
+}
+
+bool is_beside_the_product(const std::string& path) {
+  static const Strings folders{"doc",       "docs",           "example",   "**/examples",
+                               "sample",    "samples",        "demo",      "demos",
+                               "bench",     "**/benches",     "benchmark", "benchmarks",
+                               "script",    "scripts",        "tools",     "bin",
+                               "build",     "dist",           "fuzz",      "**/.?*",
+                               "**/vendor", "**/third?party", "external",  "deps"};
+  static const Strings files{"**/setup.py",   "noxfile.py", "manage.py", "**/build.rs",
+                             "**/*.config.*", "**/*.d.ts",  "**/*.pyi",  "**/*.min.js"};
+  return (parent_of(path) != "." && any_covers(folders, parent_of(path))) ||
+         any_covers(files, path);
+}
+
+}  // namespace
+
+Codebase::Codebase(git::Store store, std::string tree, const std::string& runner)
+    : store_(std::move(store)), tree_(std::move(tree)) {
+  std::vector<git::Entry> entries = store_.list(tree_);
+  std::ranges::sort(entries, {}, &git::Entry::path);
+  paths_ = git::paths_of(entries);
+  std::erase_if(entries, [&](const git::Entry& entry) {
+    return !entry.mode.starts_with("100") || !is_served(syntax::language_of(entry.path), runner) ||
+           contains("/" + entry.path, "/node_modules/");
+  });
+  Strings texts = store_.read_all(entries);
+  files_.resize(entries.size());
+  sys::parallel_for(entries.size(), sys::usable_cores(), [&](std::size_t index) {
+    const std::string& path = entries[index].path;
+    SourceFile& file = files_[index];
+    file = {.entry = entries[index],
+            .text = std::move(texts[index]),
+            .language = syntax::language_of(path),
+            .is_test = has_test_name(path, runner)};
+    file.outline = syntax::outline_of(path, file.text);
+  });
+}
+
+const SourceFile* Codebase::find(const std::string& path) const {
+  const auto found = std::ranges::lower_bound(files_, path, {}, &SourceFile::path);
+  return found != files_.end() && found->path() == path ? &*found : nullptr;
+}
+
+SourceFiles Codebase::covered_by(const Strings& unit_paths) const {
+  SourceFiles found;
+  for (const auto& file : files_) {
+    if (file.is_test ? has(unit_paths, file.path()) : any_covers(unit_paths, file.path()))
+      found.push_back(&file);
+  }
+  return found;
+}
+
+SourceFiles Codebase::product() const {
+  SourceFiles found;
+  for (const auto& file : files_) {
+    if (!file.is_test && !lies_with_tests(file.path()) && !is_beside_the_product(file.path()))
+      found.push_back(&file);
+  }
+  // A project may be nothing but tools or scripts.
+  const bool has_code =
+      std::ranges::any_of(found, [](const auto* file) { return !file->outline.functions.empty(); });
+  if (has_code) return found;
+  found.clear();
+  for (const auto& file : files_) {
+    if (!file.is_test && !lies_with_tests(file.path())) found.push_back(&file);
+  }
+  return found;
+}
+
+bool serves_tests(const std::string& path, const std::string& runner) {
+  return has_test_name(path, runner) || lies_with_tests(path);
+}
+
+std::string without_ending(const std::string& path) {
+  return contains(file_name_of(path), ".") ? path.substr(0, path.rfind('.')) : path;
+}
+
+}  // namespace handoff::codegraph

@@ -1,0 +1,45 @@
+#include "discover/subject.hpp"
+
+#include "judge/protection.hpp"
+#include "judge/repository_environment.hpp"
+#include "projects/letter_case.hpp"
+#include "snapshot/working_tree.hpp"
+#include "sys/error.hpp"
+#include "tasks/environment.hpp"
+#include "tasks/source.hpp"
+
+namespace handoff::discover {
+
+Subject::Subject(const Opened& opened, Config& config, const judge::Options& options) {
+  const std::string tree = config.task
+                               ? open_task(config, options)
+                               : snapshot::working_tree(opened.repository(), config.tests.keep);
+  if (!config.task) {
+    projects::match_letter_case(config, opened.repository().store(), {tree});
+    judge_ = std::make_unique<judge::LocalJudge>(
+        judge::repository_environment(opened.repository(), config, tree, options), options);
+  }
+  codebase_ =
+      std::make_unique<codegraph::Codebase>(judge_->environment().store, tree, settings().runner);
+}
+
+std::string Subject::open_task(Config& config, const judge::Options& options) {
+  const TaskSettings task = config.task.value_or(TaskSettings{});
+  if (task.reference.empty()) {
+    throw UsageError("the task has no reference, so there is no solved tree to stub",
+                     "Name a commit that solves it: under [task], reference = \"6c78a8f\"");
+  }
+  tasks::verify_patches(task);
+  const tasks::TaskSource source = tasks::fetch_task(task, scratch_.path() / "store");
+  tasks::match_letter_case(config, source);
+  base_tree_ = source.store.tree_of(source.base);
+  judge::TestEnvironment environment =
+      tasks::task_environment(source.store, config, base_tree_, {}, scratch_.path(), options);
+  append(environment.notes, source.notes);
+  judge_ = std::make_unique<judge::LocalJudge>(std::move(environment), options);
+  const judge::Protection protection(source.store, base_tree_, settings(), config.graph,
+                                     judge::Protection::Reach::suite);
+  return protection.apply(source.reference_tree).tree;
+}
+
+}  // namespace handoff::discover

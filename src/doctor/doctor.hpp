@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sys/files.hpp"
+
+namespace handoff::doctor {
+
+struct Requirement {
+  std::string name;
+  bool ok = false;
+  bool required = false;  ///< without it there is no verdict
+  std::string detail;
+  std::string fix;
+};
+
+/// Tries git, this project's test runner, the sandbox and the container engines.
+std::vector<Requirement> examine_machine(const Path& config_file, bool sandbox);
+
+}  // namespace handoff::doctor

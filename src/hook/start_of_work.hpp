@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "git/repository.hpp"
+
+namespace handoff::hook {
+
+/// A worktree as an agent's session found it.
+struct SessionStart {
+  std::string head;
+  std::string tree;       ///< with its uncommitted files
+  std::size_t moves = 0;  ///< of HEAD, as its reflog counts them
+
+  static SessionStart now(const git::Repository& repository);
+  static std::optional<SessionStart> from_text(const std::string& text);
+  [[nodiscard]] std::string text() const;
+};
+
+/// The branch on which a worktree's work will land. It may be the one that it is on.
+std::string trunk_of(const git::Repository& repository);
+
+/// The commit from which a worktree's own work is measured: its merge base with the trunk, here or
+/// on the remote. On the trunk itself it is where the session began, or has since pulled to.
+std::string start_of_work(const git::Repository& repository, const std::string& trunk,
+                          const std::optional<SessionStart>& session);
+
+}  // namespace handoff::hook

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <deque>
+#include <future>
+#include <list>
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "judge/answer_cache.hpp"
+#include "judge/environment.hpp"
+#include "judge/judge.hpp"
+#include "judge/trial.hpp"
+
+namespace handoff::judge {
+
+/// The real judge. It runs tests in an environment, unless it knows the answer.
+class LocalJudge final : public Judge {
+ public:
+  LocalJudge(TestEnvironment environment, const Options& options)
+      : environment_(std::move(environment)),
+        reuses_(options.cache),
+        cache_(environment_),
+        notes_(environment_.notes) {
+    environment_.settings.incremental = environment_.settings.incremental && reuses_;
+  }
+
+  TestReport ask(const Question& question) override;
+  /// Always runs the tests. Tracing slows them and may disturb them, so it gives no verdict.
+  Trial trace(const Question& question) { return try_once(question, Start::traced); }
+  [[nodiscard]] int test_runs() const override;
+  [[nodiscard]] Strings notes() const override;
+  /// How often this selection has really been run, on any tree.
+  [[nodiscard]] int runs_of(const Selection& selection) const;
+  /// Whether an answer about this tree came from an earlier command.
+  [[nodiscard]] bool has_recalled(const std::string& tree) const;
+  [[nodiscard]] const TestEnvironment& environment() const { return environment_; }
+
+ private:
+  TestReport recall_or_answer(const Question& question);
+  Trial answer(const Question& question);
+  Trial try_once(const Question& question, Start start);
+  void make_room(const std::string& key, std::size_t results);
+
+  TestEnvironment environment_;
+  bool reuses_;
+  AnswerCache cache_;
+
+  mutable std::mutex mutex_;
+  std::map<std::string, std::shared_future<TestReport>> answers_;  ///< by the cache's key
+  std::deque<std::pair<std::string, std::size_t>> sizes_;          ///< of those, oldest first
+  std::size_t results_held_ = 0;
+  std::list<WorkerSlot> idle_slots_;
+  std::optional<Question> control_;  ///< one for which the runner did start
+  std::set<std::string> recalled_;
+  Strings notes_;
+  std::map<Strings, int> trials_;
+  int test_runs_ = 0;
+};
+
+}  // namespace handoff::judge

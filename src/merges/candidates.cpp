@@ -1,0 +1,153 @@
+#include "merges/candidates.hpp"
+
+#include <algorithm>
+
+#include "snapshot/working_tree.hpp"
+#include "sys/error.hpp"
+
+namespace handoff::merges {
+namespace {
+
+class CandidateFinder {
+ public:
+  CandidateFinder(const git::Repository& repository, Strings keep)
+      : store_(repository.store()), worktrees_(repository.worktrees()), keep_(std::move(keep)) {}
+
+  Candidates call(const Strings& arguments, const std::string& base) {
+    found_.base_name = base.empty() ? default_base(arguments) : base;
+    found_.base = store_.commit_of(found_.base_name);
+    for (const auto& argument : distinct(arguments)) found_.candidates.push_back(named(argument));
+    if (arguments.empty()) take_worktrees();
+    return std::move(found_);
+  }
+
+ private:
+  [[nodiscard]] std::string default_base(const Strings& arguments) const {
+    const git::Worktree& main = worktrees_.at(0);
+    if (main.branch.empty()) return main.head.substr(0, 12);
+    for (const char* trunk : {"main", "master"}) {
+      if (has(arguments, main.branch) && store_.find_commit(trunk)) return trunk;
+    }
+    return main.branch;
+  }
+
+  Candidate last_commit(const std::string& revision, const std::string& why) {
+    found_.notes.push_back(revision + " is taken as it was last committed: " + why + ".");
+    const std::string commit = store_.commit_of(revision);
+    return {revision, revision, commit, commit};
+  }
+
+  /// An agent may commit meanwhile, so this reads until the files and HEAD are of one moment.
+  Candidate pin(const git::Worktree& worktree) {
+    if (!worktree.has_files)
+      return last_commit(worktree.branch.empty() ? worktree.head : worktree.branch,
+                         "its worktree's folder is gone");
+    const git::Repository repository(worktree.path, store_.scratch());
+    if (const std::string branch = repository.rebased_branch(); !branch.empty())
+      return last_commit(branch, "its worktree is in the middle of a rebase");
+    Candidate candidate{
+        .name = worktree.branch.empty() ? worktree.path.filename().string() : worktree.branch,
+        .argument = worktree.path,
+        .worktree = worktree.path,
+        .detached = worktree.branch.empty()};
+    std::string tree;
+    constexpr int most_tries = 20;
+    for (int tries = 1; tree.empty(); ++tries) {
+      try {
+        candidate.head = repository.store().commit_of("HEAD");
+        tree = snapshot::working_tree(repository, keep_);
+        if (tries < most_tries && repository.store().commit_of("HEAD") != candidate.head)
+          tree.clear();
+      } catch (const EnvironmentError&) {  // a file went while git was reading it
+        if (tries >= most_tries) throw;
+      }
+    }
+    candidate.uncommitted = git::paths_of(store_.changes(candidate.head, tree));
+    Strings parents{candidate.head};
+    if (const auto merging = repository.store().find_commit("MERGE_HEAD"))
+      parents.push_back(*merging);
+    candidate.commit = candidate.uncommitted.empty()
+                           ? candidate.head
+                           : store_.commit(tree, parents, "Uncommitted work of " + candidate.name);
+    return candidate;
+  }
+
+  void take_worktrees() {
+    for (const auto& worktree : worktrees_) {
+      if (worktree.head.empty()) continue;
+      if (!store_.is_shallow() &&
+          !store_.try_run({"merge-base", found_.base, worktree.head}).ok()) {
+        found_.notes.push_back(worktree.path.string() + " is left out: it shares no history with " +
+                               found_.base_name + ".");
+        continue;
+      }
+      Candidate candidate = pin(worktree);
+      const bool has_commits = !store_.is_ancestor(candidate.head, found_.base);
+      const bool is_main = worktree.is_main || worktree.branch == found_.base_name;
+      if (has_commits || (!is_main && !candidate.uncommitted.empty())) {
+        if (std::ranges::count(found_.candidates, candidate.name, &Candidate::name) > 0)
+          candidate.name = worktree.path;
+        found_.candidates.push_back(std::move(candidate));
+      } else if (!is_main) {
+        found_.notes.push_back(candidate.name + " is left out: it has nothing that " +
+                               found_.base_name + " lacks.");
+      } else if (!candidate.uncommitted.empty()) {
+        found_.notes.push_back(worktree.path.string() + " has " +
+                               counted(candidate.uncommitted.size(), "uncommitted file") +
+                               ", left out. To include that, name its folder.");
+      }
+    }
+    if (found_.candidates.empty()) {
+      throw UsageError("no worktree has anything that " + found_.base_name + " lacks",
+                       "Name the branches or patch files: handoff collide BRANCH...");
+    }
+  }
+
+  /// A branch's name is not always where the work is.
+  void note_work_beyond(const Candidate& branch) {
+    for (const auto& worktree : worktrees_) {
+      const bool went_on = worktree.branch.empty() && !worktree.head.empty() &&
+                           store_.is_ancestor(branch.commit, worktree.head) &&
+                           (worktree.path.filename() == Path(branch.name).filename() ||
+                            !store_.is_ancestor(branch.commit, found_.base));
+      if (worktree.has_files && (worktree.branch == branch.name || went_on) &&
+          pin(worktree).commit != branch.commit) {
+        found_.notes.push_back(worktree.path.string() + " has work beyond " + branch.name + ", " +
+                               (went_on ? "on a detached HEAD" : "uncommitted") +
+                               ", which is left out. To include it, name that folder.");
+      }
+    }
+  }
+
+  Candidate named(const std::string& argument) {
+    if (const auto commit = store_.find_commit(argument)) {
+      Candidate branch{argument, argument, *commit, *commit};
+      note_work_beyond(branch);
+      return branch;
+    }
+    std::error_code absent;
+    const auto worktree = std::ranges::find_if(
+        worktrees_, [&](const auto& each) { return fs::equivalent(each.path, argument, absent); });
+    if (worktree != worktrees_.end()) return pin(*worktree);
+    if (!sys::is_file(argument)) return {.commit = store_.commit_of(argument)};
+    const std::string tree = store_.apply(found_.base, fs::absolute(argument));
+    return {.name = argument,
+            .argument = fs::absolute(argument),
+            .commit =
+                store_.commit(tree, {found_.base}, "Apply " + Path(argument).filename().string())};
+  }
+
+  git::Store store_;
+  std::vector<git::Worktree> worktrees_;
+  Strings keep_;
+  Candidates found_;
+};
+
+}  // namespace
+
+Candidates find_candidates(const git::Repository& repository, const Strings& arguments,
+                           const std::string& base, const Strings& keep) {
+  return CandidateFinder(repository, keep).call(arguments, base);
+}
+
+}  // namespace handoff::merges

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "git/repository.hpp"
+
+namespace handoff::merges {
+
+/// Work that wants to land, pinned at the moment that it was read.
+struct Candidate {
+  std::string name;
+  std::string argument;  ///< names it again on a command line
+  std::string commit;    ///< with its uncommitted files, if it has any
+  std::string head;      ///< its last real commit; empty for a patch
+  Path worktree;
+  bool detached = false;
+  Strings uncommitted;
+};
+
+struct Candidates {
+  std::string base_name;
+  std::string base;
+  std::vector<Candidate> candidates;
+  Strings notes;  ///< what was left out, and why
+};
+
+/// Each argument is a revision, a worktree's folder or a patch file. With none, every linked
+/// worktree is taken. The base is by default what the main worktree has checked out.
+Candidates find_candidates(const git::Repository& repository, const Strings& arguments,
+                           const std::string& base, const Strings& keep);
+
+}  // namespace handoff::merges

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "git/store.hpp"
+#include "merges/footprint.hpp"
+
+namespace handoff::merges {
+
+/// Some members of a merge set, by their indexes, in ascending order. Empty, it is the base alone.
+using Group = std::vector<std::size_t>;
+
+Group with(Group group, std::size_t member);
+Group without(Group group, std::size_t member);
+bool holds(const Group& group, std::size_t member);
+
+/// Commits that want to land on one base, and the trial merges of any group of them.
+/// It is safe to share between threads.
+class MergeSet {
+ public:
+  struct Member {
+    std::string name;
+    std::string commit;
+  };
+
+  struct Merged {
+    std::string commit;  ///< empty if there are conflicts
+    std::string tree;
+    Strings conflicts;
+  };
+
+  MergeSet(git::Store store, std::string base, std::vector<Member> members)
+      : store_(std::move(store)), base_(std::move(base)), members_(std::move(members)) {}
+
+  /// The members merged into the base one after another. A group is merged only once, so what was
+  /// tested is what lands, whatever a merge driver does.
+  const Merged& merged(const Group& group);
+  bool merges(const Group& group) { return !merged(group).commit.empty(); }
+  /// Whether each of two merges alone, and they merge together. Git is asked only if they touch.
+  bool fit(std::size_t one, std::size_t other);
+  const std::string& tree_of(const Group& group) { return merged(group).tree; }
+
+  [[nodiscard]] std::size_t size() const { return members_.size(); }
+  [[nodiscard]] Strings names(const Group& group) const;
+  [[nodiscard]] const git::Store& store() const { return store_; }
+
+ private:
+  const Footprint& footprint_of(std::size_t member);
+
+  git::Store store_;
+  std::string base_;
+  std::vector<Member> members_;
+  std::mutex mutex_;
+  std::map<Group, Merged> merged_;
+  std::map<std::size_t, Footprint> footprints_;
+};
+
+/// Each member that merges alone, and each pair of those that merges.
+std::vector<Group> merging_singles(MergeSet& set);
+std::vector<Group> merging_pairs(MergeSet& set);
+
+/// Groups that merge, such that every member and every pair that merges is in at least one.
+std::vector<Group> cover_with_batches(MergeSet& set);
+
+}  // namespace handoff::merges

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "snapshot/dependencies.hpp"
+#include "snapshot/snapshot.hpp"
+
+namespace handoff::snapshot {
+
+/// What tests that call git are shown of the user's repository. Empty for a task.
+struct GitHistory {
+  Path objects;
+  Path shallow;  ///< the file that lists where a shallow clone is cut; it may be absent
+  std::string head;
+  std::string tags;  ///< as in packed-refs
+};
+
+/// Lets tests that call git find a repository: a throwaway one, with the tree on top of the
+/// user's history, and their tags. A task has none.
+class GitFolder {
+ public:
+  /// Shows the user's objects in the sandbox.
+  GitFolder(const GitHistory& history, sys::Sandbox& sandbox);
+
+  void write(const git::Store& store, const Snapshot& snapshot, const std::string& tree);
+  /// Whether anything has read its HEAD or its tags. True where the file system cannot tell.
+  [[nodiscard]] bool was_used() const;
+
+ private:
+  const GitHistory* history_;
+  Strings alternates_;
+  std::vector<Path> watched_;
+};
+
+}  // namespace handoff::snapshot

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "git/store.hpp"
+#include "snapshot/inventory.hpp"
+
+namespace handoff::snapshot {
+
+/// A folder that holds one tree after another, so that only what differs is written and rebuilt.
+/// Whoever has this object has the folder to themselves.
+class Snapshot {
+ public:
+  /// Takes the first snapshot under `pool` that no thread or process is using.
+  static Snapshot take(const Path& pool);
+
+  /// Begins a use of it, with `io()` empty. False if it holds no earlier tree to start from.
+  bool open();
+  /// Makes `files()` hold exactly `tree`, and such output of earlier builds as is still sound.
+  /// `mount_points` stay too. False if the folder had to be made anew.
+  bool show(const git::Store& store, const std::string& tree, const Strings& mount_points);
+  /// What the next `show` may keep: `/path`, `/path/`, or `name/` for that name anywhere.
+  void keep_outputs(const Strings& patterns) const;
+  /// Patterns for all that is in `files()` now and is not of the tree.
+  [[nodiscard]] Strings untracked(const git::Store& store) const;
+  /// Writes down what `show` did, for the next command. It has to come before `mark_sound`.
+  void save() const;
+  /// Says that nothing was left half written. Without this, the next `show` starts from nothing.
+  void mark_sound() const;
+
+  [[nodiscard]] Path files() const { return folder_ / "files"; }
+  [[nodiscard]] Path io() const { return folder_ / "io"; }
+  [[nodiscard]] Path build() const { return folder_ / "build"; }
+  [[nodiscard]] Path index() const { return folder_ / "index"; }
+
+ private:
+  Snapshot(Path folder, sys::FileLock lock) : folder_(std::move(folder)), lock_(std::move(lock)) {}
+  /// False if it has to start from nothing.
+  bool update(const git::Store& store, const std::vector<git::Entry>& wanted,
+              const Strings& mount_points);
+
+  Path folder_;
+  sys::FileLock lock_;
+  std::optional<Inventory> inventory_;
+  bool is_sound_ = false;
+};
+
+}  // namespace handoff::snapshot

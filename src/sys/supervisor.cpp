@@ -1,0 +1,228 @@
+#include "sys/supervisor.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <span>
+
+#include "sys/error.hpp"
+
+// All that runs after fork() here takes no lock that another thread could have held.
+namespace handoff::sys {
+namespace {
+
+constexpr int signalled_offset = 128;
+
+/// Everything that execve needs, laid out before the fork.
+class Program {
+ public:
+  Program(std::vector<std::string> argv, const Environment& env, const Path& folder)
+      : words_(std::move(argv)), folder_(folder) {
+    if (words_.empty()) return;
+    file_ = which(words_.front(), env).value_or(words_.front()).string();
+    if (file_.find('/') == std::string::npos) file_.clear();
+    complaint_ = "cannot run " + words_.front() + "\n";
+    for (const auto& [name, value] : env) variables_.emplace_back(name).append("=").append(value);
+    for (auto& word : words_) argv_.push_back(word.data());
+    for (auto& each : variables_) envp_.push_back(each.data());
+    argv_.push_back(nullptr);
+    envp_.push_back(nullptr);
+  }
+
+  [[nodiscard]] bool empty() const { return words_.empty(); }
+
+  /// Any `streams` become its first descriptors. Each must have a number above those.
+  [[nodiscard]] pid_t start(std::span<const int> streams = {}) const {
+    // NOLINTNEXTLINE(bugprone-unsafe-functions): posix_spawn cannot set a parent-death signal
+    const pid_t pid = vfork();
+    if (pid != 0) return pid;
+    for (std::size_t number = 0; number < streams.size(); ++number)
+      dup2(streams[number], static_cast<int>(number));
+    if (streams.empty()) {
+      setpgid(0, 0);
+    } else {
+      closefrom(static_cast<int>(streams.size()));
+      setsid();
+    }
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    for (const int each : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) (void)std::signal(each, SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, nullptr);
+    if (folder_.empty() || chdir(folder_.c_str()) == 0)
+      execve(file_.c_str(), argv_.data(), envp_.data());
+    const int code = errno == ENOENT ? 127 : 126;
+    (void)!write(STDERR_FILENO, complaint_.data(), complaint_.size());
+    _exit(code);
+  }
+
+ private:
+  std::vector<std::string> words_;
+  std::vector<std::string> variables_;
+  std::vector<char*> argv_;
+  std::vector<char*> envp_;
+  Path folder_;
+  std::string file_;
+  std::string complaint_;
+};
+
+pid_t parent_of(pid_t pid) {
+  std::array<char, 512> text{};
+  (void)std::snprintf(text.data(), text.size(), "/proc/%d/stat", pid);
+  const Descriptor file(open(text.data(), O_RDONLY));
+  text.fill(0);
+  if (!file || read(file.get(), text.data(), text.size() - 1) <= 0) return -1;
+  // "pid (name) state parent ...", where the name may hold anything.
+  const char* name_end = std::strrchr(text.data(), ')');
+  return name_end == nullptr ? -1 : static_cast<pid_t>(std::strtol(name_end + 4, nullptr, 10));
+}
+
+/// Returns whether there was one to kill.
+bool kill_children() {
+  DIR* processes = opendir("/proc");
+  if (processes == nullptr) return false;
+  bool found = false;
+  while (const dirent* entry = readdir(processes)) {
+    const auto pid = static_cast<pid_t>(std::strtol(entry->d_name, nullptr, 10));
+    if (pid > 0 && parent_of(pid) == getpid() && kill(pid, SIGKILL) == 0) found = true;
+  }
+  closedir(processes);
+  return found;
+}
+
+/// Each killed child hands its own children to us, until there are none.
+void kill_descendants() {
+  for (pid_t reaped = 0; (reaped = waitpid(-1, nullptr, WNOHANG)) >= 0;) {
+    if (reaped > 0) continue;
+    if (!kill_children()) return;
+    waitpid(-1, nullptr, 0);
+  }
+}
+
+/// The command's exit code, or nothing if the lifeline closed first.
+std::optional<int> wait_for(pid_t command, int lifeline) {
+  sigset_t child_ended;
+  sigemptyset(&child_ended);
+  sigaddset(&child_ended, SIGCHLD);
+  const Descriptor signals(signalfd(-1, &child_ended, SFD_CLOEXEC));
+  while (true) {
+    int status = 0;
+    for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+      if (pid == command) return exit_code_of(status);
+    }
+    std::array<pollfd, 2> requests{{{lifeline, POLLIN, 0}, {signals.get(), POLLIN, 0}}};
+    poll(requests.data(), requests.size(), -1);
+    if (requests[0].revents != 0) return std::nullopt;
+    signalfd_siginfo ignored{};
+    if (requests[1].revents != 0) (void)!read(signals.get(), &ignored, sizeof ignored);
+  }
+}
+
+/// Moves `kept` to the numbers 0, 1, 2... and closes all else: other commands' pipes above all.
+/// Only the first `inherited` reach the command.
+void keep_only(std::span<int> kept, int inherited) {
+  const int count = static_cast<int>(kept.size());
+  for (int& each : kept) each = fcntl(each, F_DUPFD, count);
+  for (int number = 0; number < count; ++number) {
+    dup3(kept[static_cast<std::size_t>(number)], number, number < inherited ? 0 : O_CLOEXEC);
+  }
+  closefrom(count);
+}
+
+[[noreturn]] void guard(const Program& program, const Program& cleanup, int lifeline) {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, nullptr);
+  (void)std::signal(SIGCHLD, SIG_DFL);
+  setsid();
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  prctl(PR_SET_NAME, "supervisor");
+
+  const pid_t command = program.start();
+  if (command < 0) _exit(126);
+  const std::optional<int> code = wait_for(command, lifeline);
+  if (!code) kill(-command, SIGKILL);
+  kill_descendants();
+  if (!code && !cleanup.empty()) {
+    const Descriptor nowhere(open("/dev/null", O_WRONLY));
+    dup2(nowhere.get(), STDOUT_FILENO);
+    dup2(nowhere.get(), STDERR_FILENO);
+    waitpid(cleanup.start(), nullptr, 0);
+  }
+  _exit(code.value_or(signalled_offset + SIGKILL));
+}
+
+/// It becomes readable when the process ends. Linux has had these since 5.3.
+Descriptor descriptor_of(pid_t pid) {
+  return Descriptor(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
+}
+
+}  // namespace
+
+int exit_code_of(int status) {
+  return WIFSIGNALED(status) ? signalled_offset + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+Supervisor::Supervisor(const Command& command, const std::vector<Descriptor>& streams) {
+  const Program program(command.argv, command.env, command.folder);
+  std::vector<int> kept;
+  for (const auto& stream : streams) kept.push_back(stream.get());
+  const int inherited = static_cast<int>(kept.size());
+  static const bool has_pidfd = static_cast<bool>(descriptor_of(getpid()));
+  if (command.is_childless && has_pidfd && std::ranges::min(kept) >= inherited) {
+    is_the_command_ = true;
+    pid_ = program.start(kept);
+    if (pid_ < 0) throw_errno("cannot start " + command.argv.front());
+    alive_ = descriptor_of(pid_);
+    if (alive_) return;
+    kill_all();
+    wait();
+    throw EnvironmentError("cannot watch " + command.argv.front());
+  }
+
+  const Program cleanup(command.cleanup, command.env, {});
+  Pipe lifeline;
+  Pipe alive;
+  kept.insert(kept.end(), {lifeline.reader.get(), alive.writer.get()});
+  pid_ = fork();
+  if (pid_ < 0) throw_errno("cannot start " + command.argv.front());
+  if (pid_ == 0) {
+    keep_only(kept, inherited);
+    guard(program, cleanup, inherited);
+  }
+  lifeline_ = std::move(lifeline.writer);
+  alive_ = std::move(alive.reader);
+}
+
+Supervisor::~Supervisor() {
+  kill_all();
+  if (pid_ > 0) wait();
+}
+
+void Supervisor::kill_all() {
+  if (is_the_command_ && pid_ > 0) kill(pid_, SIGKILL);
+  lifeline_.close();
+}
+
+int Supervisor::wait() {
+  int status = 0;
+  while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) {
+  }
+  pid_ = -1;
+  return exit_code_of(status);
+}
+
+}  // namespace handoff::sys

@@ -1,0 +1,150 @@
+#include "tasks/environment.hpp"
+
+#include <algorithm>
+
+#include "core/paths.hpp"
+#include "projects/detection.hpp"
+#include "runners/python.hpp"
+#include "sys/container.hpp"
+#include "sys/hash.hpp"
+#include "sys/scratch.hpp"
+#include "sys/strict_sandbox.hpp"
+
+namespace handoff::tasks {
+namespace {
+
+using Kind = sys::Mount::Kind;
+
+std::optional<sys::Sandbox> image_sandbox(const std::string& image, bool pull) {
+  std::optional<std::string> engine = sys::engine_with(image);
+  if (!engine) {
+    if (!pull) return std::nullopt;
+    const Strings engines = sys::container_engines();
+    if (engines.empty())
+      throw EnvironmentError("--pull needs podman or docker", "sudo apt-get install podman");
+    engine = engines.front();
+    sys::pull_image(*engine, image);
+  }
+  sys::Sandbox sandbox{.isolation = sys::Isolation::container,
+                       .env = sys::image_environment(*engine, image),
+                       .engine = *engine,
+                       .image = image};
+  sandbox.env.try_emplace("PATH", "/usr/local/bin:/usr/bin:/bin");
+  sandbox.env["HOME"] = "/tmp";
+  return sandbox;
+}
+
+/// Runs `setup` once for this command and tree, with the network, and returns the folder it filled.
+Path built_environment(const git::Store& store, const std::string& setup, const std::string& tree,
+                       bool sandboxed) {
+  Path folder = sys::cache_folder() / "environments" / sys::short_hash(setup + "\n" + tree);
+  const Path done = folder.string() + ".done";
+  const auto lock = sys::FileLock::wait_for(folder.string() + ".lock");
+  if (sys::is_file(done) && sys::is_folder(folder)) return folder;
+
+  sys::recreate_folder(folder);
+  const sys::ScratchFolder scratch;
+  const Path files = scratch.path() / "files";
+  store.check_out(tree, files, scratch.path() / "index");
+  sys::Sandbox sandbox{.isolation = sandboxed ? sys::Isolation::bubblewrap : sys::Isolation::off,
+                       .mounts = {{Kind::read_only, "/", "/"}},
+                       .network = true};
+  sandbox.share(files, files);
+  sandbox.share(folder, folder);
+  sys::Command command{.argv = {"/bin/sh", "-ec", setup}, .folder = files};
+  const Path temporary = scratch.path() / "tmp";
+  fs::create_directories(temporary);
+  sys::override_with(command.env, {{"HANDOFF_ENV", folder},
+                                   {"TMPDIR", sandbox.share(temporary, temporary)},
+                                   {"XDG_CACHE_HOME", temporary},
+                                   {"npm_config_cache", temporary}});
+  sys::prepend_path(command.env, "PATH", folder / "bin");
+  const sys::Exit exit =
+      sandbox.run(command, {.timeout = std::chrono::hours(1), .keep_bytes = 64 << 10});
+  if (!exit.ok()) {
+    throw EnvironmentError("the task's setup failed:\n" + runners::last_words(exit),
+                           "Correct `setup` under [task].");
+  }
+  sys::write_file(done, "");
+  return folder;
+}
+
+sys::Sandbox host_sandbox(judge::TestEnvironment& environment, const TaskSettings& task,
+                          const std::string& base_tree, bool sandboxed) {
+  if (sandboxed && !sys::bubblewrap_problem().empty()) {
+    throw EnvironmentError(
+        sys::bubblewrap_problem() + ", so agents could read the solution and your files",
+        "To get the sandbox: " + sys::bubblewrap_remedy() + ". To run without it: --sandbox off");
+  }
+  sys::Environment env = sys::inherited_environment();
+  std::vector<Path> visible;
+  if (!task.setup.empty()) {
+    const Path folder = visible.emplace_back(
+        built_environment(environment.store, task.setup, base_tree, sandboxed));
+    sys::prepend_path(env, "PATH", folder / "bin");
+    env["HANDOFF_ENV"] = folder;
+    if (sys::is_folder(folder / "node_modules"))
+      environment.views.back().dependencies.push_back({folder / "node_modules", "node_modules"});
+  }
+  environment.settings.command =
+      runners::with_installed_python(environment.settings.command, env, !task.image.empty());
+  if (!sandboxed) return {.env = env};
+
+  const runners::Toolchain toolchain =
+      runners::runner_named(environment.settings.runner).toolchain(environment.settings, env);
+  visible.insert(visible.end(), toolchain.folders.begin(), toolchain.folders.end());
+  sys::Sandbox sandbox = sys::strict_sandbox(visible, env);
+  for (const auto& [name, value] : toolchain.env) {
+    if (name == "PATH") {
+      sys::prepend_path(sandbox.env, name, value);
+    } else {
+      sandbox.env[name] = value;
+    }
+  }
+  if (!task.setup.empty()) {
+    sandbox.env["HANDOFF_ENV"] = env["HANDOFF_ENV"];
+    sys::prepend_path(sandbox.env, "PATH", env["HANDOFF_ENV"] + "/bin");
+  }
+  return sandbox;
+}
+
+}  // namespace
+
+judge::TestEnvironment task_environment(const git::Store& store, const Config& config,
+                                        const std::string& base_tree,
+                                        const std::vector<Path>& hidden, const Path& scratch,
+                                        const judge::Options& options) {
+  const TaskSettings task = config.task.value_or(TaskSettings{});
+  judge::TestEnvironment environment{
+      .store = store,
+      .settings = projects::complete_settings(config, store, base_tree),
+      .views = {{.path = workspace_path}},
+      .pool = scratch / "snapshots"};
+  const auto in_image = task.image.empty() || !options.sandbox
+                            ? std::nullopt
+                            : image_sandbox(task.image, options.pull);
+  if (in_image) {
+    environment.sandbox = *in_image;
+  } else {
+    environment.sandbox = host_sandbox(environment, task, base_tree, options.sandbox);
+    if (!task.image.empty()) {
+      environment.notes.push_back("This ran on the host's test runner, not in the task's image, " +
+                                  task.image + ". --pull fetches it.");
+    }
+  }
+  // `keep` names folders of the task's repository, where that is on this machine.
+  for (const auto& path : is_url(task.repo) ? Strings{} : environment.settings.keep) {
+    if (sys::path_exists(Path(task.repo) / path))
+      environment.views.back().dependencies.push_back({Path(task.repo) / path, path});
+  }
+  for (const auto& path : hidden) sys::hide(environment.sandbox, path);
+  for (const auto& path : judge::exposed_paths(environment.settings))
+    sys::reveal(environment.sandbox, path);
+  sys::add_shown_folders_to_path(environment.sandbox, sys::inherited_environment());
+  environment.sandbox.network = environment.settings.network;
+  sys::override_with(environment.sandbox.env, environment.settings.env);
+  environment.jobs = judge::jobs_for(options, environment.settings, environment.sandbox);
+  return environment;
+}
+
+}  // namespace handoff::tasks

@@ -1,0 +1,104 @@
+#include "tasks/source.hpp"
+
+#include "core/paths.hpp"
+#include "git/clone_cache.hpp"
+#include "git/real_content.hpp"
+#include "git/repository.hpp"
+#include "projects/letter_case.hpp"
+#include "sys/error.hpp"
+#include "sys/hash.hpp"
+#include "sys/scratch.hpp"
+
+namespace handoff::tasks {
+namespace {
+
+/// Clones the submodules of a repository that we cloned, so that its store can read them.
+void fetch_submodules(const git::Repository& repository, const std::string& url,
+                      const std::string& commit) {
+  const git::Store& store = repository.store();
+  const Strings settings = split(store
+                                     .try_run({"config", "--blob", commit + ":.gitmodules", "-z",
+                                               "--get-regexp", R"(\.path$)"})
+                                     .out,
+                                 '\0');
+  for (const auto& setting : settings) {
+    const std::size_t end = setting.find(".path\n");  // "submodule.NAME.path", a line end, the path
+    const sys::Exit pinned =
+        store.try_run({"rev-parse", "--verify", commit + ":" + setting.substr(end + 6)});
+    if (!pinned.ok()) continue;
+    const std::string own_url = git::submodule_url(
+        url,
+        store.line({"config", "--blob", commit + ":.gitmodules", setting.substr(0, end) + ".url"}));
+    // Opening it over the same scratch folder adds its objects to the store's.
+    fetch_submodules(
+        git::Repository(git::cached_clone(own_url, {trim(pinned.out)}), store.scratch()), own_url,
+        trim(pinned.out));
+  }
+}
+
+}  // namespace
+
+void verify_patches(const TaskSettings& task) {
+  for (const auto& patch : task.patches) {
+    if (!sys::is_file(patch.path)) {
+      throw UsageError("the task needs the patch " + patch.path + ", which is not there",
+                       "For an AsynCodeBench overlay, import again from a full checkout, which has "
+                       "data/overlays.");
+    }
+    if (!patch.sha256.empty() && sys::sha256(sys::read_file(patch.path)) != patch.sha256) {
+      throw UsageError("the patch " + patch.path + " does not match its checksum",
+                       "Restore the file, or import the task again.");
+    }
+  }
+}
+
+TaskSource fetch_task(const TaskSettings& task, const Path& store_folder,
+                      const std::vector<Request>& requests) {
+  Strings revisions{task.base};
+  if (!task.reference.empty()) revisions.push_back(task.reference);
+  for (const auto& request : requests) revisions.push_back(request.reference);
+  const bool remote = is_url(task.repo);
+  const sys::ScratchFolder scratch;
+  const git::Repository repository(
+      remote ? git::cached_clone(task.repo, revisions) : Path(task.repo), scratch.path());
+  const git::Store& theirs = repository.store();
+
+  TaskSource source{git::Store::own(store_folder, theirs.object_format())};
+  Strings copies;
+  const auto tree_of = [&](const std::string& revision) {
+    const std::string commit = theirs.commit_of(revision);
+    if (remote) fetch_submodules(repository, task.repo, commit);
+    const auto real_content = [&] {
+      return git::with_real_content(theirs, theirs.tree_of(commit), repository.git_folders());
+    };
+    git::RealContent content = real_content();
+    if (remote && !content.absent_lfs_files.empty()) {
+      git::try_git({"lfs", "fetch", "origin", commit}, repository.git_folders().front());
+      content = real_content();
+    }
+    if (!content.gaps().empty())
+      source.notes.push_back("The task's tree is incomplete: " + content.gaps() + ".");
+    copies.push_back(theirs.commit(content.tree, {}, "Copy"));
+    return content.tree;
+  };
+  std::string base_tree = tree_of(task.base);
+  if (!task.reference.empty()) source.reference_tree = tree_of(task.reference);
+  for (const auto& request : requests) source.request_trees.push_back(tree_of(request.reference));
+  theirs.copy_objects(copies, store_folder);
+  source.notes = distinct(source.notes);
+  for (const auto& patch : task.patches) base_tree = source.store.apply(base_tree, patch.path);
+  source.base = source.store.commit(base_tree, {}, "Base");
+  return source;
+}
+
+void match_letter_case(Config& config, const TaskSource& source) {
+  Strings trees{source.store.tree_of(source.base)};
+  if (!source.reference_tree.empty()) trees.push_back(source.reference_tree);
+  if (!source.request_trees.empty()) trees.push_back(source.request_trees.back());
+  projects::match_letter_case(config, source.store, trees);
+  for (std::size_t step = 0; step < source.request_trees.size(); ++step)
+    projects::match_letter_case(config.requests.at(step).tests, source.store,
+                                {source.request_trees[step]});
+}
+
+}  // namespace handoff::tasks

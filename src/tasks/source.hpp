@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "core/settings.hpp"
+#include "git/store.hpp"
+
+namespace handoff::tasks {
+
+/// A task's trees, in a store that has nothing else of their repository.
+struct TaskSource {
+  git::Store store;
+  std::string base;            ///< a commit with no parent
+  std::string reference_tree;  ///< empty if the task has none
+  Strings request_trees;       ///< of a chain's references
+  Strings notes;
+};
+
+/// Throws UsageError if a patch is absent or is not the one that its checksum names.
+void verify_patches(const TaskSettings& task);
+
+/// Clones the task's repository into the cache if it has to, and applies its patches.
+TaskSource fetch_task(const TaskSettings& task, const Path& store_folder,
+                      const std::vector<Request>& requests = {});
+
+/// As in letter_case.hpp, by the files of the task's base and of its solution.
+void match_letter_case(Config& config, const TaskSource& source);
+
+}  // namespace handoff::tasks
