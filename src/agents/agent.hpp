@@ -6,6 +6,7 @@
 #include <string>
 
 #include "core/history.hpp"
+#include "core/object_id.hpp"
 #include "sys/sandbox.hpp"
 
 namespace handoff::agents {
@@ -14,8 +15,8 @@ namespace handoff::agents {
 struct Turn {
   TurnId id;
   std::string prompt;
-  Strings scope;      ///< the paths that are its to change
-  std::string start;  ///< the commit that its workspace began from
+  Strings scope;   ///< the paths that are its to change
+  CommitId start;  ///< the commit that its workspace began from
 
   Path workspace;
   Path folder;           ///< the workspace, as commands in `sandbox` see it

@@ -13,7 +13,7 @@ Reply ReferenceAgent::work(const Turn& turn) const {
 
   const git::TemporaryIndex index(store_);
   store_.run({"read-tree", turn.start}, {.index = index.path()});
-  store_.check_out(store_.edit(turn.start, changes), turn.workspace, index.path());
+  store_.check_out(store_.edit(store_.tree_of(turn.start), changes), turn.workspace, index.path());
   return {.text = "Scripted agent: copied " + counted(changes.size(), "file") +
                   " from the reference.\n"};
 }

@@ -17,14 +17,14 @@ class IdleAgent final : public Agent {
 class ReferenceAgent final : public Agent {
  public:
   /// It writes nothing outside `owned`, the paths of all units.
-  ReferenceAgent(git::Store store, std::string reference_tree, Strings owned)
+  ReferenceAgent(git::Store store, TreeId reference_tree, Strings owned)
       : store_(std::move(store)), reference_(std::move(reference_tree)), owned_(std::move(owned)) {}
 
   [[nodiscard]] Reply work(const Turn& turn) const override;
 
  private:
   git::Store store_;
-  std::string reference_;
+  TreeId reference_;
   Strings owned_;
 };
 

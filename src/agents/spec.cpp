@@ -87,7 +87,7 @@ AgentSpec::AgentSpec(const AgentChoice& choice, const Config& config, const Acce
   }
 }
 
-std::unique_ptr<Agent> AgentSpec::make(const git::Store& store, const std::string& reference_tree,
+std::unique_ptr<Agent> AgentSpec::make(const git::Store& store, const TreeId& reference_tree,
                                        const Config& config, const Prompts& prompts) const {
   if (preset_) return std::make_unique<CommandAgent>(*preset_, endpoint_);
   if (endpoint_)

@@ -24,9 +24,8 @@ class AgentSpec {
   AgentSpec(const AgentChoice& choice, const Config& config, const Access& access,
             Login login = Login::none);
 
-  [[nodiscard]] std::unique_ptr<Agent> make(const git::Store& store,
-                                            const std::string& reference_tree, const Config& config,
-                                            const Prompts& prompts) const;
+  [[nodiscard]] std::unique_ptr<Agent> make(const git::Store& store, const TreeId& reference_tree,
+                                            const Config& config, const Prompts& prompts) const;
 
   /// For the record: the name, or the command.
   [[nodiscard]] const std::string& label() const { return label_; }

@@ -31,9 +31,9 @@ void Workspace::create() const {
   git::lay_out_repository(git, state_.head);
   sys::write_file(git / "info/attributes", git::byte_exact_attributes);
   sys::write_file(git / "info/exclude", join(git::debris_patterns(), "\n") + "\n");
-  Strings commits{state_.head};
+  std::vector<CommitId> commits{state_.head};
   if (!state_.integrated.empty()) {
-    sys::write_file(git / "refs/heads/integrated", state_.integrated + "\n");
+    sys::write_file(git / "refs/heads/integrated", state_.integrated.str() + "\n");
     commits.push_back(state_.integrated);
   }
   store_.copy_objects(commits, git);
@@ -84,7 +84,7 @@ void Workspace::collect(Artifact& artifact, const Strings& scope, const Strings&
 
   git::update_tracked(store_, context);
   artifact.start = state_.start;
-  const std::string tree = git::capture(store_, context, work);
+  const TreeId tree = git::capture(store_, context, work);
   artifact.commit = store_.commit(tree, {state_.start}, "Work of " + artifact.turn.name);
   artifact.workspace =
       scratch.empty() ? artifact.commit

@@ -11,10 +11,10 @@ namespace handoff::agents {
 
 /// What an agent finds when its round begins.
 struct StartState {
-  std::string start;       ///< the commit that its work is measured from
-  std::string head;        ///< its repository's HEAD
-  std::string files;       ///< the commit whose tree is on disk
-  std::string integrated;  ///< if set, a branch of that name, for it to merge
+  CommitId start;       ///< the commit that its work is measured from
+  CommitId head;        ///< its repository's HEAD
+  CommitId files;       ///< the commit whose tree is on disk
+  CommitId integrated;  ///< if set, a branch of that name, for it to merge
 };
 
 /// A repository of an agent's own. It holds the commits of its start state and their ancestors, and

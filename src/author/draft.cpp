@@ -30,7 +30,7 @@ void require_new_folder(const Path& out) {
     throw UsageError(out.string() + " is not empty", "Choose another --out.");
 }
 
-Config draft_task(const discover::Opened& opened, const std::string& commit, const Path& out) {
+Config draft_task(const discover::Opened& opened, const CommitId& commit, const Path& out) {
   if (opened.config().task) {
     throw UsageError(opened.file().string() + " is a task already",
                      "Run this in a repository, or name one with -C.");

@@ -13,7 +13,7 @@ void require_new_folder(const Path& out);
 
 /// A task named after `out`, whose base and reference are both `commit`. Tests of a task see
 /// nothing of the checkout, so its settings name the virtual environment and packages there.
-Config draft_task(const discover::Opened& opened, const std::string& commit, const Path& out);
+Config draft_task(const discover::Opened& opened, const CommitId& commit, const Path& out);
 
 /// Whether a change to this file belongs to the tests, and not to what they test.
 bool is_test_side(const std::string& path, const std::string& runner);

@@ -16,13 +16,13 @@ namespace {
 constexpr std::size_t longest_id = 40;
 
 struct Commit {
-  std::string id;
+  CommitId id;
   std::string message;
   bool brings_tests = false;
   bool changes_code = false;
 };
 
-std::pair<std::string, std::string> ends_of(const std::string& range, const git::Store& store) {
+std::pair<CommitId, CommitId> ends_of(const std::string& range, const git::Store& store) {
   const std::size_t dots = range.find("..");
   if (dots == std::string::npos || dots == 0 || contains(range, "..."))
     throw UsageError("a chain is made from a range of commits",
@@ -31,16 +31,16 @@ std::pair<std::string, std::string> ends_of(const std::string& range, const git:
   return {store.commit_of(range.substr(0, dots)), store.commit_of(last.empty() ? "HEAD" : last)};
 }
 
-std::vector<Commit> commits_between(const git::Store& store, const std::string& first,
-                                    const std::string& last, const std::string& runner) {
+std::vector<Commit> commits_between(const git::Store& store, const CommitId& first,
+                                    const CommitId& last, const std::string& runner) {
   store.require_common_history(first, last);
   std::vector<Commit> commits;
-  std::string parent = first;
+  CommitId parent = first;
   for (const auto& record :
        split(store.output({"log", "-z", "--first-parent", "--reverse", "--no-show-signature",
-                           "--format=%H %B", first + ".." + last}),
+                           "--format=%H %B", first.str() + ".." + last.str()}),
              '\0')) {
-    Commit commit{record.substr(0, record.find(' ')),
+    Commit commit{CommitId(record.substr(0, record.find(' '))),
                   trim(printable(record.substr(record.find(' '))))};
     for (const auto& change : store.changes(parent, commit.id)) {
       const bool of_tests = codegraph::serves_tests(change.path, runner);
@@ -59,7 +59,7 @@ std::string id_for(const Commit& commit) {
   std::ranges::replace_if(
       words, [](unsigned char letter) { return std::isalnum(letter) == 0; }, ' ');
   const std::string id = join(split(words, ' '), "-");
-  return id.empty() ? commit.id.substr(0, 7) : id;
+  return id.empty() ? commit.id.abbreviated(7) : id;
 }
 
 std::string instruction_for(const Commit& commit, std::span<const Commit> folded) {
@@ -95,7 +95,7 @@ class Miner {
   explicit Miner(judge::LocalJudge& judge) : judge_(&judge), hidden_(judge, {}) {}
 
   /// Selectors for the tests that pass on `tree`, twice, and never on any of `earlier`.
-  [[nodiscard]] Strings new_tests(const std::string& tree, const Strings& earlier) const {
+  [[nodiscard]] Strings new_tests(const TreeId& tree, const std::set<TreeId>& earlier) const {
     const TestSettings& settings = judge_->environment().settings;
     const Selection suite{settings.suite};
     const TestReport after = judge_->ask({tree, suite});
@@ -144,7 +144,7 @@ HistoryChain make_chain(const HistoryChainRequest& request) {
   std::vector<Request> every;
   for (const auto& commit : commits) every.push_back({.reference = commit.id});
   const tasks::TaskSource source = tasks::fetch_task(task, scratch.path() / "store", every);
-  const std::string base = source.store.tree_of(source.base);
+  const TreeId base = source.store.tree_of(source.base);
   judge::LocalJudge judge(
       tasks::task_environment(source.store, config, base, {}, scratch.path(), request.options),
       request.options);
@@ -163,8 +163,8 @@ HistoryChain make_chain(const HistoryChainRequest& request) {
     const Commit& commit = commits[index];
     if (!commit.brings_tests) continue;
     request.progress("commits tried", index, commits.size());
-    Strings tests = miner.new_tests(source.request_trees[index],
-                                    distinct(Strings{tree_before(index), tree_before(next)}));
+    Strings tests =
+        miner.new_tests(source.request_trees[index], {tree_before(index), tree_before(next)});
     if (tests.empty()) continue;
     ids.push_back(unused_name(id_for(commit), ids));
     chain.requests.push_back(

@@ -86,12 +86,11 @@ class Maker {
     leave_out_failures(whole.report);
     discover::Ablator ablator(subject, survey.trace);
     keep_proven_handoffs(subject, ablator);
-    const std::string base =
-        from_commit ? subject.base_tree() : stub_units(subject, ablator, whole);
+    const TreeId base = from_commit ? subject.base_tree() : stub_units(subject, ablator, whole);
     if (from_commit) look_at_parent(subject, whole);
     // A test that passes on the base would close its handoff before any work is done.
-    task_.discovery =
-        discover::discover(subject, ablator, survey, graph, budget_, request_.progress, passing_on_base_);
+    task_.discovery = discover::discover(subject, ablator, survey, graph, budget_,
+                                         request_.progress, passing_on_base_);
     for (const auto& found : task_.discovery.handoffs) graph.handoffs.push_back(found.handoff);
 
     request_.progress("checks of the task", 0, 1);
@@ -117,20 +116,20 @@ class Maker {
   void draft() {
     require_new_folder(request_.out);
     const std::string wanted = request_.commit.empty() ? "HEAD" : request_.commit;
-    config_ =
-        draft_task(opened_, opened_.config().task ? "" : store().commit_of(wanted), request_.out);
+    config_ = draft_task(opened_, opened_.config().task ? CommitId() : store().commit_of(wanted),
+                         request_.out);
     TaskSettings task = config_.task.value_or(TaskSettings{});
     if (request_.commit.empty()) {
       task.instruction = stub_instruction;
-      note_uncommitted_work(task.reference);
+      note_uncommitted_work(store().commit_of(task.reference));
     } else {
       take_commit(task);
     }
     config_.task = std::move(task);
   }
 
-  void note_uncommitted_work(const std::string& commit) {
-    const std::string tree = snapshot::working_tree(opened_.repository(), config_.tests.keep);
+  void note_uncommitted_work(const CommitId& commit) {
+    const TreeId tree = snapshot::working_tree(opened_.repository(), config_.tests.keep);
     Strings paths = git::paths_of(store().changes(store().tree_of(commit), tree));
     std::erase_if(paths, [](const auto& path) { return !syntax::is_source(path); });
     if (!paths.empty()) {
@@ -141,13 +140,15 @@ class Maker {
 
   /// The base is the commit's parent, with the commit's tests.
   void take_commit(TaskSettings& task) {
-    if (!store().find_commit(task.reference + "^") && !store().is_shallow())
+    const CommitId commit = store().commit_of(task.reference);
+    if (!store().parent_of(commit) && !store().is_shallow())
       throw UsageError(request_.commit + " has no parent to be the base",
                        "Leave out the commit, to stub the code.");
-    task.base = store().commit_of(task.reference + "^");
+    const CommitId parent = store().commit_of(commit.str() + "^");
+    task.base = parent;
     task.instruction =
         store().line({"log", "-1", "--no-show-signature", "--format=%B", task.reference});
-    std::vector<git::Entry> tests = store().changes(task.base, task.reference);
+    std::vector<git::Entry> tests = store().changes(parent, commit);
     const std::size_t others = std::erase_if(tests, [&](const auto& change) {
       return !is_test_side(change.path, config_.tests.runner);
     });
@@ -156,7 +157,7 @@ class Maker {
                        "Choose a commit that changes code and brings its tests.");
     }
     if (tests.empty()) return;
-    patch_ = store().exact_patch(task.base, store().edit(store().tree_of(task.base), tests));
+    patch_ = store().exact_patch(parent, store().edit(store().tree_of(parent), tests));
     task.patches = {{.path = scratch_.path() / patch_name()}};
     sys::write_file(task.patches.front().path, patch_);
   }
@@ -198,8 +199,8 @@ class Maker {
     }
   }
 
-  std::string stub_units(const discover::Subject& subject, discover::Ablator& ablator,
-                         const discover::Control& whole) {
+  TreeId stub_units(const discover::Subject& subject, discover::Ablator& ablator,
+                    const discover::Control& whole) {
     const discover::Ablated base =
         ablator.ablate(config_.graph.staffed_paths(), whole, syntax::StubStyle::erased);
     if (base.stubs == 0) {
@@ -212,7 +213,7 @@ class Maker {
     passing_on_base_ = base.passing;
     task_.stubs = base.stubs;
     task_.spared = base.spared;
-    std::string tree = subject.codebase().store().edit(subject.tree(), base.changes);
+    TreeId tree = subject.codebase().store().edit(subject.tree(), base.changes);
     patch_ = subject.codebase().store().exact_patch(subject.tree(), tree);
     return tree;
   }

@@ -11,7 +11,7 @@ std::string first_of(const std::vector<TestResult>& failing) {
   return failing.empty() ? "no test was collected" : describe(failing.front(), 600);
 }
 
-void judge_reference(judge::LocalJudge& judge, const std::string& tree, const Graph& graph,
+void judge_reference(judge::LocalJudge& judge, const TreeId& tree, const Graph& graph,
                      Baseline& baseline) {
   const Strings& selectors = judge.environment().settings.suite;
   TestReport report;

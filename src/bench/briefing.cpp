@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/score.hpp"
+#include "runners/runner.hpp"
 
 namespace handoff::bench {
 namespace {
@@ -35,7 +36,7 @@ std::string summary(const Integration& integration) {
       integration.turn.unit.empty()
           ? "the manager's repair"
           : fmt::format("{}, round {}", integration.turn.unit, integration.turn.round);
-  const std::string commit = integration.landed() ? " as " + integration.head.substr(0, 7) : "";
+  const std::string commit = integration.landed() ? " as " + integration.head.abbreviated(7) : "";
   const std::string paths =
       integration.paths.empty() ? "" : " (" + head(join(integration.paths, ", "), 1000) + ")";
   return who + ": " + integration.status + commit + paths;
@@ -47,8 +48,10 @@ agents::Fields Briefing::task_fields() const {
   const TestSettings& tests = config_.tests;
   return {{"instruction", config_.task.value_or(TaskSettings{}).instruction},
           {"dependencies", dependencies_of(config_.graph, "")},
-          {"command",
-           trim(tests.command + " " + (tests.runner == "pytest" ? shell_join(tests.suite) : ""))}};
+          {"command", trim(tests.command + " " +
+                           (!tests.runner.empty() && runners::runner_of(tests).takes_selectors
+                                ? shell_join(tests.suite)
+                                : ""))}};
 }
 
 std::string Briefing::single() const { return prompts_.fill("single", task_fields()); }

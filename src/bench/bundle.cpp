@@ -4,7 +4,7 @@
 
 namespace handoff::bench {
 
-void write_bundle(const git::Store& store, const std::string& base, const History& history,
+void write_bundle(const git::Store& store, const CommitId& base, const History& history,
                   const Path& file) {
   std::map<std::string, std::string> refs{
       {"heads/base", base},

@@ -6,7 +6,7 @@
 namespace handoff::bench {
 
 /// Writes a git bundle with the base, every artifact and every checkpoint, and not the reference.
-void write_bundle(const git::Store& store, const std::string& base, const History& history,
+void write_bundle(const git::Store& store, const CommitId& base, const History& history,
                   const Path& file);
 
 }  // namespace handoff::bench

@@ -54,7 +54,8 @@ Integration IntegrationBranch::consider(const Artifact& artifact, const Strings&
 Integration IntegrationBranch::settle(Integration integration) {
   if (const auto earlier =
           recorded(*parts_.journal, &History::integrations, integrations_.size())) {
-    require_same(earlier->turn.name + earlier->head, integration.turn.name + integration.head);
+    require_same(earlier->turn.name + earlier->head.str(),
+                 integration.turn.name + integration.head.str());
   } else {
     parts_.journal->append(integration);
   }
@@ -62,14 +63,14 @@ Integration IntegrationBranch::settle(Integration integration) {
   return integrations_.emplace_back(std::move(integration));
 }
 
-TestReport IntegrationBranch::judged(
-    const std::string& kind, const std::string& label, const std::string& commit,
-    const std::function<TestReport(const std::string& tree)>& ask) {
+TestReport IntegrationBranch::judged(const std::string& kind, const std::string& label,
+                                     const CommitId& commit,
+                                     const std::function<TestReport(const TreeId& tree)>& ask) {
   if (auto earlier = recorded(*parts_.journal, &History::judgements, judgements_++)) {
-    require_same(earlier->kind + earlier->commit, kind + commit);
+    require_same(earlier->kind + earlier->commit.str(), kind + commit.str());
     return std::move(earlier->report);
   }
-  const std::string tree = store().tree_of(commit);
+  const TreeId tree = store().tree_of(commit);
   const judge::Protection::Applied guarded = parts_.protection.apply(tree);
   const int runs_before = parts_.judge->test_runs();
   TestReport report = ask(guarded.tree);
@@ -80,14 +81,14 @@ TestReport IntegrationBranch::judged(
 }
 
 TestReport IntegrationBranch::checkpoint(const std::string& label) {
-  return judged(Judgement::checkpoint, label, head_, [&](const std::string& tree) {
+  return judged(Judgement::checkpoint, label, head_, [&](const TreeId& tree) {
     return judge::ask_checkers(*parts_.judge, tree, parts_.graph.checkers());
   });
 }
 
-TestReport IntegrationBranch::probe(const std::string& label, const std::string& commit,
+TestReport IntegrationBranch::probe(const std::string& label, const CommitId& commit,
                                     const Strings& selectors) {
-  return judged(Judgement::probe, label, commit, [&](const std::string& tree) {
+  return judged(Judgement::probe, label, commit, [&](const TreeId& tree) {
     return judge::ask_checkers(*parts_.judge, tree, selectors);
   });
 }
@@ -95,12 +96,12 @@ TestReport IntegrationBranch::probe(const std::string& label, const std::string&
 void IntegrationBranch::finish() {
   checkpoint("final");
   judged(Judgement::suite, "final", head_,
-         [&](const std::string& tree) { return parts_.judge->ask({tree, {parts_.suite}}); });
+         [&](const TreeId& tree) { return parts_.judge->ask({tree, {parts_.suite}}); });
 }
 
 std::optional<Strings> IntegrationBranch::interference() const {
-  std::string merged = parts_.base;
-  Strings parts;
+  CommitId merged = parts_.base;
+  std::vector<TreeId> parts;
   for (const auto& artifact :
        parts_.journal->read([](const History& history) { return history.artifacts; })) {
     if (artifact.turn.role != role::specialist || artifact.turn.round > 1 ||
@@ -116,8 +117,7 @@ std::optional<Strings> IntegrationBranch::interference() const {
     parts.push_back(store().tree_of(artifact.commit));
   }
   if (parts.size() < 2) return std::nullopt;
-  const merges::Measure measure = [&](const std::string& tree, const Selection& selection,
-                                      bool fresh) {
+  const merges::Measure measure = [&](const TreeId& tree, const Selection& selection, bool fresh) {
     return parts_.judge->ask({parts_.protection.apply(tree).tree, selection, fresh});
   };
   return merges::interference(measure, parts_.suite, store().tree_of(merged), parts);

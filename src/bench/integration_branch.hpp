@@ -15,7 +15,7 @@ class IntegrationBranch {
  public:
   struct Parts {
     git::Store store;
-    std::string base;
+    CommitId base;
     Graph graph;
     Strings suite;
     judge::Judge* judge;
@@ -25,7 +25,7 @@ class IntegrationBranch {
 
   explicit IntegrationBranch(Parts parts) : parts_(std::move(parts)), head_(parts_.base) {}
 
-  [[nodiscard]] const std::string& head() const { return head_; }
+  [[nodiscard]] const CommitId& head() const { return head_; }
   [[nodiscard]] const git::Store& store() const { return parts_.store; }
   /// Those so far, in order.
   [[nodiscard]] const std::vector<Integration>& integrations() const { return integrations_; }
@@ -40,7 +40,7 @@ class IntegrationBranch {
   /// Judges every handoff at the head. It counts toward T.
   TestReport checkpoint(const std::string& label);
   /// Judges some tests on any commit, for a gate or a prompt.
-  TestReport probe(const std::string& label, const std::string& commit, const Strings& selectors);
+  TestReport probe(const std::string& label, const CommitId& commit, const Strings& selectors);
   /// The last checkpoint, and the suite.
   void finish();
   /// Between the first rounds of specialists who all started from the base. Nothing unless two or
@@ -48,11 +48,11 @@ class IntegrationBranch {
   [[nodiscard]] std::optional<Strings> interference() const;
 
  private:
-  TestReport judged(const std::string& kind, const std::string& label, const std::string& commit,
-                    const std::function<TestReport(const std::string& tree)>& ask);
+  TestReport judged(const std::string& kind, const std::string& label, const CommitId& commit,
+                    const std::function<TestReport(const TreeId& tree)>& ask);
 
   Parts parts_;
-  std::string head_;
+  CommitId head_;
   std::vector<Integration> integrations_;
   std::size_t judgements_ = 0;
 };

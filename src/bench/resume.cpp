@@ -63,8 +63,8 @@ std::string fingerprint(Config config, const tasks::TaskSource& source,
       TaskSettings{.instruction = task.instruction, .image = task.image, .setup = task.setup};
   config.tests.expose.clear();
   for (auto& request : config.requests) request.reference.clear();
-  std::string text = config::to_toml(config) + source.base + source.reference_tree +
-                     join(source.request_trees, "");
+  std::string text = config::to_toml(config) + source.base.str() + source.reference_tree.str();
+  for (const auto& tree : source.request_trees) text += tree.str();
   for (const auto& [name, prompt] : prompts.templates()) text += prompt;
   return sys::short_hash(text);
 }

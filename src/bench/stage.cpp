@@ -5,7 +5,7 @@
 namespace handoff::bench {
 
 agents::Assignment Stage::assignment(TurnId turn, std::string prompt, Strings scope) const {
-  const std::string& head = branch_->head();
+  const CommitId& head = branch_->head();
   return {std::move(turn),    std::move(prompt),  std::move(scope),
           {head, head, head}, budget().responses, budget().seconds};
 }
@@ -50,7 +50,7 @@ Stage::Landing Stage::integrate(const Artifact& artifact) {
   return {std::move(integration), std::move(checkers)};
 }
 
-std::string Stage::changes_of(const Strings& units, const std::string& from, const std::string& to,
+std::string Stage::changes_of(const Strings& units, const CommitId& from, const CommitId& to,
                               const std::string& clues) const {
   constexpr std::size_t limit = 12'000;
   Strings paths;

@@ -40,8 +40,8 @@ class Stage {
   [[nodiscard]] agents::Assignment assignment(TurnId turn, std::string prompt, Strings scope) const;
 
   /// What these units changed between two commits, for a notice. What `clues` mention comes first.
-  [[nodiscard]] std::string changes_of(const Strings& units, const std::string& from,
-                                       const std::string& to, const std::string& clues) const;
+  [[nodiscard]] std::string changes_of(const Strings& units, const CommitId& from,
+                                       const CommitId& to, const std::string& clues) const;
 
   /// Whether `--notice` was given.
   [[nodiscard]] bool is_informed() const { return informed_; }

@@ -23,7 +23,7 @@ class Verifier {
                                             const TestReport& checkers) const;
 
   Stage* stage_;
-  std::map<std::string, std::string> last_seen_;  ///< the commit that each one last built on
+  std::map<std::string, CommitId> last_seen_;  ///< the commit that each one last built on
 };
 
 }  // namespace handoff::bench

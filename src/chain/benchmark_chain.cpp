@@ -28,7 +28,7 @@ class ChainReference final : public agents::Agent {
 
  private:
   git::Store store_;
-  std::map<std::string, std::string> solutions_;
+  std::map<std::string, TreeId> solutions_;
 };
 
 TaskSettings chain_task(const Config& config) {
@@ -183,7 +183,7 @@ class Chain {
                      "request",
                      {{"context", task_.instruction}, {"command", environment.settings.command}},
                      examine});
-    std::string origin = source.base;
+    CommitId origin = source.base;
     for (std::size_t step = 0; step < chain_.requests.size(); ++step) {
       const StepJudged last = loop.take(step, origin);
       origin = chain_.isolated ? source.store.commit(plan.steps[step].solution_tree, {}, "Base")

@@ -21,18 +21,18 @@ void confirm_failures(StepJudged& judged, const TestReport& repeat) {
 
 }  // namespace
 
-StepJudged HiddenExaminer::operator()(std::size_t step, const std::string& origin,
+StepJudged HiddenExaminer::operator()(std::size_t step, const CommitId& origin,
                                       const Artifact& artifact) const {
   const git::Store& store = judge_->environment().store;
   const PlannedStep& planned = plan_->steps.at(step);
   const int runs_before = judge_->test_runs();
-  const std::string left = store.tree_of(artifact.commit);
+  const TreeId left = store.tree_of(artifact.commit);
   const Strings required = tasks::required_at(*plan_, step);
   StepJudged judged{.tree = tests_->with_tests(left, planned.tests_tree),
                     .required = required.size()};
   judged.failing = not_passing(tests_->ask(judged.tree, step), required);
 
-  const std::string found = tests_->with_tests(store.tree_of(origin), planned.tests_tree);
+  const TreeId found = tests_->with_tests(store.tree_of(origin), planned.tests_tree);
   if (!judged.passed() && found != judged.tree) {
     confirm_failures(judged, tests_->ask(judged.tree, step, true));
     judged.broken = broken_by(judged, step, store.tree_of(origin), left);
@@ -46,15 +46,15 @@ StepJudged HiddenExaminer::operator()(std::size_t step, const std::string& origi
 
 /// The tests change from step to step, so both trees are judged by the same ones: this step's, or
 /// where those cannot load without its work, the last step's.
-Strings HiddenExaminer::broken_by(const StepJudged& judged, std::size_t step,
-                                  const std::string& origin, const std::string& left) const {
+Strings HiddenExaminer::broken_by(const StepJudged& judged, std::size_t step, const TreeId& origin,
+                                  const TreeId& left) const {
   const PlannedStep& planned = plan_->steps.at(step);
   const std::size_t last = step == 0 ? 0 : step - 1;
   Strings earlier = step == 0 ? plan_->base_suite : tasks::required_at(*plan_, last);
   append(earlier, planned.moved);
   const TestReport before = tests_->ask(tests_->with_tests(origin, planned.tests_tree), step);
-  const std::string& last_tests = step == 0 ? origin : plan_->steps[last].tests_tree;
-  const auto passed_by_last_tests = [&](const std::string& tree, const std::string& id) {
+  const TreeId& last_tests = step == 0 ? origin : plan_->steps[last].tests_tree;
+  const auto passed_by_last_tests = [&](const TreeId& tree, const std::string& id) {
     return tests_->ask(tests_->with_tests(tree, last_tests), last).passed(id);
   };
   Strings broken;
@@ -69,15 +69,13 @@ Strings HiddenExaminer::broken_by(const StepJudged& judged, std::size_t step,
 }
 
 /// The test files that the agent added or changed, as it left them. Nothing if it touched none.
-std::optional<bool> HiddenExaminer::run_own_tests(const std::string& origin,
-                                                  const std::string& tree) const {
-  const std::string& runner = judge_->environment().settings.runner;
+std::optional<bool> HiddenExaminer::run_own_tests(const CommitId& origin,
+                                                  const TreeId& tree) const {
+  const runners::Runner& runner = runners::runner_of(judge_->environment().settings);
   Strings selectors;
   for (const auto& [mode, id, path] : judge_->environment().store.changes(origin, tree)) {
-    if (mode == git::absent_mode || !any_covers(runners::runner_named(runner).test_files, path))
-      continue;
-    // Go names its tests by folder, and Java by class.
-    selectors.push_back(runner == "go" ? parent_of(path) : runner == "maven" ? "." : path);
+    if (mode == git::absent_mode || !any_covers(runner.test_files, path)) continue;
+    selectors.push_back(runner.selector_for(path));
   }
   if (selectors.empty()) return std::nullopt;
   const TestReport report = judge_->ask({tree, {distinct(selectors)}});

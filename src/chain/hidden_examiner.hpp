@@ -10,14 +10,12 @@ class HiddenExaminer {
   HiddenExaminer(judge::LocalJudge& judge, const tasks::HiddenTests& tests, const ChainPlan& plan)
       : judge_(&judge), tests_(&tests), plan_(&plan) {}
 
-  StepJudged operator()(std::size_t step, const std::string& origin,
-                        const Artifact& artifact) const;
+  StepJudged operator()(std::size_t step, const CommitId& origin, const Artifact& artifact) const;
 
  private:
-  [[nodiscard]] Strings broken_by(const StepJudged& judged, std::size_t step,
-                                  const std::string& origin, const std::string& left) const;
-  [[nodiscard]] std::optional<bool> run_own_tests(const std::string& origin,
-                                                  const std::string& tree) const;
+  [[nodiscard]] Strings broken_by(const StepJudged& judged, std::size_t step, const TreeId& origin,
+                                  const TreeId& left) const;
+  [[nodiscard]] std::optional<bool> run_own_tests(const CommitId& origin, const TreeId& tree) const;
 
   judge::LocalJudge* judge_;
   const tasks::HiddenTests* tests_;

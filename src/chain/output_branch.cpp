@@ -48,31 +48,31 @@ void OutputBranch::require_not_checked_out() const {
   }
 }
 
-bool OutputBranch::holds(const std::string& commit) const {
+bool OutputBranch::holds(const CommitId& commit) const {
   return repository_->store().is_ancestor(commit, tip_);
 }
 
-bool OutputBranch::has_tree_of(const std::string& commit) const {
+bool OutputBranch::has_tree_of(const CommitId& commit) const {
   return repository_->store().tree_of(commit) == repository_->store().tree_of(tip_);
 }
 
-std::string OutputBranch::start_state() const {
+CommitId OutputBranch::start_state() const {
   return repository_->store().commit(repository_->store().tree_of(tip_), {}, "Base");
 }
 
-std::string OutputBranch::patch_to(const std::string& tree) const {
+std::string OutputBranch::patch_to(const TreeId& tree) const {
   return repository_->store().exact_patch(tip_, tree);
 }
 
-std::string OutputBranch::commit(const std::string& tree, const std::string& request) {
+CommitId OutputBranch::commit(const TreeId& tree, const std::string& request) {
   const git::Store& store = repository_->store();
   if (store.tree_of(tip_) == tree) return tip_;
   require_not_checked_out();
   const sys::Exit theirs = store.try_run({"commit-tree", "--no-gpg-sign", tree, "-p", tip_},
                                          {.input = message_for(request) + "\n", .as_user = true});
-  const std::string next =
-      theirs.ok() ? trim(theirs.out) : store.commit(tree, {tip_}, message_for(request));
-  repository_->set_branch(name_, next, exists_ ? tip_ : "");
+  const CommitId next =
+      theirs.ok() ? CommitId(trim(theirs.out)) : store.commit(tree, {tip_}, message_for(request));
+  repository_->set_branch(name_, next, exists_ ? tip_ : CommitId());
   exists_ = true;
   return tip_ = next;
 }

@@ -16,22 +16,22 @@ class OutputBranch {
                const std::string& base);
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] const std::string& tip() const { return tip_; }
+  [[nodiscard]] const CommitId& tip() const { return tip_; }
 
-  [[nodiscard]] bool holds(const std::string& commit) const;
-  [[nodiscard]] bool has_tree_of(const std::string& commit) const;
+  [[nodiscard]] bool holds(const CommitId& commit) const;
+  [[nodiscard]] bool has_tree_of(const CommitId& commit) const;
   /// The tip's tree as a commit with no history, for an agent's workspace.
-  [[nodiscard]] std::string start_state() const;
-  [[nodiscard]] std::string patch_to(const std::string& tree) const;
+  [[nodiscard]] CommitId start_state() const;
+  [[nodiscard]] std::string patch_to(const TreeId& tree) const;
   /// Returns the new tip. If the tip has this tree already, it stays.
-  std::string commit(const std::string& tree, const std::string& request);
+  CommitId commit(const TreeId& tree, const std::string& request);
 
  private:
   void require_not_checked_out() const;
 
   const git::Repository* repository_;
   std::string name_;
-  std::string tip_;
+  CommitId tip_;
   bool exists_ = false;
 };
 

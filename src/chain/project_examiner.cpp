@@ -38,7 +38,7 @@ TestReport best_of(const TestReport& first, const TestReport& repeat, Strings& f
 
 }  // namespace
 
-const judge::SuiteAnswer& ProjectExaminer::ask(const std::string& tree) {
+const judge::SuiteAnswer& ProjectExaminer::ask(const TreeId& tree) {
   if (answers_.contains(tree)) return answers_.at(tree);
   judge::SuiteAnswer answer = judge::ask_suite(*judge_, tree, suite(), graph_.checkers());
   if (answer.suite.has_failure() || answer.checkers.has_failure()) {
@@ -50,7 +50,7 @@ const judge::SuiteAnswer& ProjectExaminer::ask(const std::string& tree) {
   return answers_[tree] = std::move(answer);
 }
 
-void ProjectExaminer::require_tests_to_load(const std::string& tree) {
+void ProjectExaminer::require_tests_to_load(const TreeId& tree) {
   const SuiteScore score = score_suite(ask(tree).suite, suite(), {});
   if (score.collected > 0 || score.failing.empty()) return;
   throw EnvironmentError("the suite does not load, so it could verify nothing. " +
@@ -59,7 +59,7 @@ void ProjectExaminer::require_tests_to_load(const std::string& tree) {
                          "Make `handoff check HEAD` run a test first.");
 }
 
-Strings ProjectExaminer::left_unverified(const std::string& tree) {
+Strings ProjectExaminer::left_unverified(const TreeId& tree) {
   const judge::SuiteAnswer& answer = ask(tree);
   Strings excused = ids_of(score_suite(answer.suite, suite(), {}).failing);
   for (const auto& handoff : graph_.handoffs) {
@@ -78,8 +78,7 @@ Strings ProjectExaminer::left_unverified(const std::string& tree) {
   return notes;
 }
 
-std::vector<TestResult> ProjectExaminer::new_failures(const std::string& origin,
-                                                      const std::string& tree) {
+std::vector<TestResult> ProjectExaminer::new_failures(const TreeId& origin, const TreeId& tree) {
   const judge::SuiteAnswer& before = ask(origin);
   const judge::SuiteAnswer& after = ask(tree);
   std::vector<TestResult> failing;
@@ -108,7 +107,7 @@ std::vector<TestResult> ProjectExaminer::new_failures(const std::string& origin,
 
 /// A handoff has to hold with the tests that it had, as under `check --trust`, and a test that is
 /// gone has to be one that would still pass.
-void ProjectExaminer::add_what_old_tests_say(const std::string& origin, StepJudged& judged) {
+void ProjectExaminer::add_what_old_tests_say(const TreeId& origin, StepJudged& judged) {
   const judge::TestEnvironment& environment = judge_->environment();
   const judge::SuiteAnswer& before = ask(origin);
   Strings gone = ids_of(not_passing(ask(judged.tree).suite, passing_tests(before.suite, suite())));
@@ -120,7 +119,7 @@ void ProjectExaminer::add_what_old_tests_say(const std::string& origin, StepJudg
   if (gone.empty() && graph_.handoffs.empty()) return;
   const auto reach =
       gone.empty() ? judge::Protection::Reach::checkers : judge::Protection::Reach::suite;
-  const std::string with_old_tests =
+  const TreeId with_old_tests =
       judge::Protection(environment.store, origin, environment.settings, graph_, reach)
           .apply(judged.tree)
           .tree;
@@ -141,10 +140,10 @@ void ProjectExaminer::add_what_old_tests_say(const std::string& origin, StepJudg
   }
 }
 
-StepJudged ProjectExaminer::examine(const std::string& origin, const Artifact& artifact,
+StepJudged ProjectExaminer::examine(const CommitId& origin, const Artifact& artifact,
                                     const record::RunFolder& folder) {
   const git::Store& store = judge_->environment().store;
-  const std::string origin_tree = store.tree_of(origin);
+  const TreeId origin_tree = store.tree_of(origin);
   StepJudged judged{.tree = store.tree_of(artifact.commit)};
   const std::string words = last_words_in(folder, artifact.turn);
   if (artifact.stop_reason == stop::crashed && judged.tree == origin_tree) {

@@ -17,19 +17,19 @@ class ProjectExaminer {
       : judge_(&judge), graph_(std::move(graph)), accepted_(std::move(accepted)) {}
 
   /// Throws if there are tests and none of them loads, since nothing could then be verified.
-  void require_tests_to_load(const std::string& tree);
+  void require_tests_to_load(const TreeId& tree);
   /// Throws EnvironmentError for an agent that crashed before it changed anything.
-  StepJudged examine(const std::string& origin, const Artifact& artifact,
+  StepJudged examine(const CommitId& origin, const Artifact& artifact,
                      const record::RunFolder& folder);
   /// Notes on what the chain has excused, for the tree on which it ends.
-  Strings left_unverified(const std::string& tree);
+  Strings left_unverified(const TreeId& tree);
 
  private:
   /// With each failure repeated, so that one flake neither blames a step nor excuses the next.
-  const judge::SuiteAnswer& ask(const std::string& tree);
+  const judge::SuiteAnswer& ask(const TreeId& tree);
   [[nodiscard]] const Strings& suite() const { return judge_->environment().settings.suite; }
-  std::vector<TestResult> new_failures(const std::string& origin, const std::string& tree);
-  void add_what_old_tests_say(const std::string& origin, StepJudged& judged);
+  std::vector<TestResult> new_failures(const TreeId& origin, const TreeId& tree);
+  void add_what_old_tests_say(const TreeId& origin, StepJudged& judged);
 
   judge::LocalJudge* judge_;
   Graph graph_;

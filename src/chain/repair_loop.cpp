@@ -37,14 +37,14 @@ std::optional<bool> read_review(std::string_view reply) {
   return verdict == "accept";
 }
 
-StepJudged RepairLoop::take(std::size_t step, const std::string& origin, int first_round) {
+StepJudged RepairLoop::take(std::size_t step, const CommitId& origin, int first_round) {
   const Request& request = parts_.chain.requests.at(step);
   const int repairs = parts_.chain.verify == verify::off ? 0 : parts_.chain.repairs;
   agents::Fields fields = parts_.fields;
   fields["request"] = request.instruction;
   const std::string asked = parts_.prompts->fill(parts_.prompt_name, fields);
   std::string prompt = asked;
-  std::string commit = origin;
+  CommitId commit = origin;
   for (int repair = 0;; ++repair) {
     const Artifact artifact = work(agents::turn_id(role::request, request.id, first_round + repair,
                                                    repair == 0 ? phase::work : phase::repair),
@@ -57,8 +57,7 @@ StepJudged RepairLoop::take(std::size_t step, const std::string& origin, int fir
   }
 }
 
-Artifact RepairLoop::work(const TurnId& turn, const std::string& prompt,
-                          const std::string& commit) {
+Artifact RepairLoop::work(const TurnId& turn, const std::string& prompt, const CommitId& commit) {
   return parts_.pool->work({.turn = turn,
                             .prompt = prompt,
                             .scope = {"."},
@@ -67,7 +66,7 @@ Artifact RepairLoop::work(const TurnId& turn, const std::string& prompt,
                             .seconds = parts_.budget.seconds});
 }
 
-StepJudged RepairLoop::judge(std::size_t step, const std::string& origin, const Artifact& artifact,
+StepJudged RepairLoop::judge(std::size_t step, const CommitId& origin, const Artifact& artifact,
                              bool may_repair) {
   if (auto known = parts_.journal->read(
           [&](const History& history) { return recorded(history.steps, artifact.turn); }))

@@ -14,7 +14,7 @@ class RepairLoop {
  public:
   /// Judges what an attempt left. `origin` is the commit on which its request began.
   using Examiner =
-      std::function<StepJudged(std::size_t step, const std::string& origin, const Artifact&)>;
+      std::function<StepJudged(std::size_t step, const CommitId& origin, const Artifact&)>;
 
   struct Parts {
     agents::AgentPool* pool;
@@ -31,11 +31,11 @@ class RepairLoop {
   explicit RepairLoop(Parts parts) : parts_(std::move(parts)) {}
 
   /// Returns the verdict on the request's last attempt.
-  StepJudged take(std::size_t step, const std::string& origin, int first_round = 1);
+  StepJudged take(std::size_t step, const CommitId& origin, int first_round = 1);
 
  private:
-  Artifact work(const TurnId& turn, const std::string& prompt, const std::string& commit);
-  StepJudged judge(std::size_t step, const std::string& origin, const Artifact& artifact,
+  Artifact work(const TurnId& turn, const std::string& prompt, const CommitId& commit);
+  StepJudged judge(std::size_t step, const CommitId& origin, const Artifact& artifact,
                    bool may_repair);
   void review(const Request& request, const Artifact& artifact);
   [[nodiscard]] std::string rejection(const StepJudged& judged) const;

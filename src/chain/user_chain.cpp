@@ -99,10 +99,10 @@ class UserChain {
     chain.branch = branch.name();
     if (!earlier.integrations.empty() && !branch.holds(earlier.integrations.back().head)) {
       throw UsageError(branch.name() + " no longer holds the last accepted commit, " +
-                           earlier.integrations.back().head,
+                           earlier.integrations.back().head.str(),
                        "Restore the branch; or tick what is done, and start a new chain.");
     }
-    const std::string tree = repository.store().tree_of(branch.tip());
+    const TreeId tree = repository.store().tree_of(branch.tip());
     projects::match_letter_case(request_.run.config, repository.store(), {tree});
     judge::LocalJudge judge(
         judge::repository_environment(repository, run.config, tree, run.options), run.options);
@@ -139,7 +139,7 @@ class UserChain {
          run.config.budget,
          "own-request",
          {{"context", list_.context}, {"command", judge.environment().settings.command}},
-         [&](std::size_t, const std::string& origin, const Artifact& artifact) {
+         [&](std::size_t, const CommitId& origin, const Artifact& artifact) {
            return examiner.examine(origin, artifact, folder_);
          }});
     RunEnded ending = bench::ending_of([&] { return play(earlier, loop, branch, journal); }, judge);
@@ -158,7 +158,7 @@ class UserChain {
   }
 
   [[nodiscard]] Strings uncommitted_work(const git::Repository& repository,
-                                         const std::string& tree) const {
+                                         const TreeId& tree) const {
     Strings paths = git::paths_of(repository.store().changes(
         tree, snapshot::working_tree(repository, request_.run.config.tests.keep)));
     std::erase(paths,
@@ -206,7 +206,7 @@ class UserChain {
                 record::Journal& journal) const {
     const std::vector<Request>& requests = request_.chain.requests;
     for (std::size_t step = earlier.integrations.size(); step < requests.size(); ++step) {
-      const std::string origin = branch.start_state();
+      const CommitId origin = branch.start_state();
       const StepJudged last = loop.take(step, origin, first_round(earlier, branch, step));
       if (!last.passed()) {
         sys::write_file(folder_.patch(last.turn.name), branch.patch_to(last.tree));

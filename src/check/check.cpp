@@ -40,7 +40,7 @@ Score judge_plan(judge::LocalJudge& judge, const Graph& graph, std::vector<Check
   const Strings checkers = graph.checkers();
   const Strings& suite = judge.environment().settings.suite;
   const bool with_suite = request.suite && request.only.empty();
-  const std::string last_tree = checkpoints.back().tree;
+  const TreeId last_tree = checkpoints.back().tree;
   std::atomic<std::size_t> done = 0;
   const auto report_progress = [&](std::size_t count) {
     request.progress("trees judged", count, checkpoints.size());
@@ -64,11 +64,10 @@ Score judge_plan(judge::LocalJudge& judge, const Graph& graph, std::vector<Check
 }
 
 /// Finds where each open handoff last broke, and repeats both sides of that before it says so.
-void find_breakages(judge::Judge& judge, const Graph& graph, const std::string& origin,
-                    Score& score) {
+void find_breakages(judge::Judge& judge, const Graph& graph, const TreeId& origin, Score& score) {
   const Strings checkers = graph.checkers();
   std::map<std::string, TestReport> repeats;
-  const auto passes_again = [&](const Handoff& handoff, const std::string& tree) {
+  const auto passes_again = [&](const Handoff& handoff, const TreeId& tree) {
     if (!repeats.contains(tree)) repeats[tree] = judge::ask_checkers(judge, tree, checkers, true);
     return state_of(handoff, repeats[tree]).integrated;
   };
@@ -80,19 +79,19 @@ void find_breakages(judge::Judge& judge, const Graph& graph, const std::string& 
         (origin.empty() ||
          !state_of(scored.handoff, judge::ask_checkers(judge, origin, checkers)).integrated))
       continue;
-    const std::string& before = index == 0 ? origin : score.checkpoints[index - 1].tree;
+    const TreeId& before = index == 0 ? origin : score.checkpoints[index - 1].tree;
     scored.breakage = {index, passes_again(scored.handoff, before) &&
                                   !passes_again(scored.handoff, score.checkpoints[index].tree)};
   }
 }
 
 /// Judges the last tree again, with the trusted revision's protected files in place of its own.
-void apply_trust(judge::LocalJudge& judge, const Graph& graph, const std::string& trusted_tree,
+void apply_trust(judge::LocalJudge& judge, const Graph& graph, const TreeId& trusted_tree,
                  const Strings& accepted, Score& score) {
   const judge::TestEnvironment& environment = judge.environment();
   const judge::Protection protection(environment.store, trusted_tree, environment.settings, graph,
                                      judge::Protection::Reach::checkers);
-  const std::string& tree = score.checkpoints.back().tree;
+  const TreeId& tree = score.checkpoints.back().tree;
   const judge::Protection::Applied guarded = protection.apply(tree);
   score.overridden = guarded.overridden;
   score.edited_checkers = protection.edited_checkers(tree);
@@ -152,8 +151,10 @@ void note_stray_names(const judge::TestEnvironment& environment, const Graph& gr
 Strings changed_units(const projects::OpenRepository& project, const CheckRequest& request,
                       const Graph& graph, const CheckPlan& plan) {
   const git::Store& store = project.repository().store();
-  std::string before = request.trust.empty() ? plan.origin : project.trusted_tree();
-  if (before.empty() && request.revision.empty()) before = store.find_commit("HEAD").value_or("");
+  TreeId before = request.trust.empty() ? plan.origin : project.trusted_tree();
+  if (const auto head = store.find_commit("HEAD");
+      head && before.empty() && request.revision.empty())
+    before = store.tree_of(*head);
   if (before.empty() || graph.handoffs.empty()) return {};
   return graph.owners_of(git::paths_of(store.changes(before, plan.checkpoints.back().tree)));
 }

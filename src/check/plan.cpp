@@ -8,10 +8,10 @@ namespace handoff::check {
 namespace {
 
 CheckPlan plan_merges(const git::Store& store, const std::string& start, const Strings& branches) {
-  std::string head = store.commit_of(start);
+  CommitId head = store.commit_of(start);
   CheckPlan plan{.origin = store.tree_of(head)};
   for (const auto& branch : branches) {
-    const std::string theirs = store.commit_of(branch);
+    const CommitId theirs = store.commit_of(branch);
     git::Merge merge = store.merge(head, theirs);
     if (merge.tree.empty()) {
       plan.conflicts.push_back({branch, std::move(merge.conflicts)});

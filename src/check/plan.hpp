@@ -11,7 +11,7 @@ namespace handoff::check {
 /// The trees that a check is about.
 struct CheckPlan {
   std::vector<Checkpoint> checkpoints;  ///< at least one, with no states yet
-  std::string origin;                   ///< the tree before the first, if there is one
+  TreeId origin;                        ///< the tree before the first, if there is one
   std::vector<Conflict> conflicts;
 };
 

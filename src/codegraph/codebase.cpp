@@ -9,24 +9,20 @@
 namespace handoff::codegraph {
 namespace {
 
-using syntax::Language;
-
 bool is_served(Language language, const std::string& runner) {
-  if (runner == "pytest" || runner == "unittest") return language == Language::python;
-  if (runner == "jest" || runner == "vitest") return language == Language::javascript;
-  if (runner == "go") return language == Language::go;
-  if (runner == "cargo") return language == Language::rust;
-  if (runner == "maven") return language == Language::java;
-  if (runner == "ctest") return language == Language::c || language == Language::cpp;
-  return language != Language::none;
+  const Language served = runners::runner_named(runner).language;
+  if (served == Language::none) return language != Language::none;
+  return language == served || (language == Language::c && served == Language::cpp);
 }
 
 bool has_test_name(const std::string& path, const std::string& runner) {
-  const Strings any_runner{"pytest", "go", "cargo", "jest", "ctest", "maven"};
+  const runners::Runner& own = runners::runner_named(runner);
+  const auto names_it = [&](const std::string& name) {
+    return any_covers(runners::runner_named(name).test_files, path);
+  };
   return any_covers(Strings{"**/conftest.py", "**/tests.rs"}, path) ||
-         std::ranges::any_of(runner == "junit" ? any_runner : Strings{runner}, [&](auto& name) {
-           return any_covers(runners::runner_named(name).test_files, path);
-         });
+         (own.language == Language::none ? std::ranges::any_of(runner_names(), names_it)
+                                         : names_it(runner));
 }
 
 bool lies_with_tests(const std::string& path) {
@@ -50,7 +46,7 @@ bool is_beside_the_product(const std::string& path) {
 
 }  // namespace
 
-Codebase::Codebase(git::Store store, std::string tree, const std::string& runner)
+Codebase::Codebase(git::Store store, TreeId tree, const std::string& runner)
     : store_(std::move(store)), tree_(std::move(tree)) {
   std::vector<git::Entry> entries = store_.list(tree_);
   std::ranges::sort(entries, {}, &git::Entry::path);

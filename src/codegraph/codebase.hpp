@@ -13,7 +13,7 @@ namespace handoff::codegraph {
 struct SourceFile {
   git::Entry entry;
   std::string text;
-  syntax::Language language = syntax::Language::none;
+  Language language = Language::none;
   syntax::Outline outline;
   bool is_test = false;  ///< by its name: it holds tests, or the runner's settings
 
@@ -25,10 +25,10 @@ using SourceFiles = std::vector<const SourceFile*>;
 /// The source files of one tree, in the languages that its test runner serves.
 class Codebase {
  public:
-  Codebase(git::Store store, std::string tree, const std::string& runner);
+  Codebase(git::Store store, TreeId tree, const std::string& runner);
 
   [[nodiscard]] const git::Store& store() const { return store_; }
-  [[nodiscard]] const std::string& tree() const { return tree_; }
+  [[nodiscard]] const TreeId& tree() const { return tree_; }
   /// Of every file in the tree, sorted.
   [[nodiscard]] const Strings& paths() const { return paths_; }
   [[nodiscard]] const std::vector<SourceFile>& files() const { return files_; }
@@ -42,7 +42,7 @@ class Codebase {
 
  private:
   git::Store store_;
-  std::string tree_;
+  TreeId tree_;
   Strings paths_;
   std::vector<SourceFile> files_;
 };

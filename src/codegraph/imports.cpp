@@ -8,8 +8,6 @@
 namespace handoff::codegraph {
 namespace {
 
-using syntax::Language;
-
 bool is_header(const SourceFile& file) {
   return file.language == Language::cpp && file.path().substr(file.path().rfind('.'))[1] == 'h';
 }

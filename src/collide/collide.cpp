@@ -39,8 +39,8 @@ void require_plain_files(const git::Store& store, const merges::Candidate& candi
 }
 
 /// The base decides which runner is meant, unless the first tests are still on their way.
-std::string tree_for_detection(const projects::OpenRepository& project, merges::MergeSet& set,
-                               const std::vector<Group>& batches) {
+TreeId tree_for_detection(const projects::OpenRepository& project, merges::MergeSet& set,
+                          const std::vector<Group>& batches) {
   try {
     projects::complete_settings(project.config(), set.store(), set.tree_of({}));
     return set.tree_of({});
@@ -85,7 +85,7 @@ CollideResult collide(const CollideRequest& request) {
   if (request.each || request.pairs) planned.insert(planned.end(), singles.begin(), singles.end());
   if (request.pairs) planned.insert(planned.end(), pairs.begin(), pairs.end());
 
-  const std::string sample = tree_for_detection(project, set, batches);
+  const TreeId sample = tree_for_detection(project, set, batches);
   const Config config =
       project.config_for({sample, batches.empty() ? sample : set.tree_of(batches.front())});
   judge::LocalJudge judge(
@@ -122,7 +122,7 @@ CollideResult collide(const CollideRequest& request) {
     result.notes.push_back("Merges may use your driver, " + driver +
                            ". Its output is what was tested.");
   if (!request.new_branch.empty() && !landable.empty()) {
-    project.repository().set_branch(request.new_branch, set.merged(landable).commit, "");
+    project.repository().set_branch(request.new_branch, set.merged(landable).commit, {});
     result.written_branch = request.new_branch;
   }
   result.test_runs = judge.test_runs();

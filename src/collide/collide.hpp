@@ -34,7 +34,7 @@ inline constexpr auto inconclusive = "inconclusive";
 
 struct BranchVerdict {
   merges::Candidate candidate;
-  std::string tree;
+  TreeId tree;
   std::string verdict;
   std::optional<bool> alone;
   Strings because_of;               ///< those that it conflicts or collides with, or its partners
@@ -49,8 +49,8 @@ struct TextConflict {
 struct Collision {
   Strings branches;
   std::vector<TestResult> failing;
-  merges::Tally tally;
-  merges::Tally controls;
+  Tally tally;
+  Tally controls;
   std::string recipient;  ///< of the notice
   std::string notice;
 };
@@ -62,15 +62,15 @@ struct VanishedTest {
 
 struct CollideResult {
   std::string base_name;
-  std::string base;
+  CommitId base;
   std::vector<BranchVerdict> branches;
   std::vector<TextConflict> conflicts;
   std::vector<Collision> collisions;
   std::vector<Collision> intermittent;
   Strings landable;
-  std::string landable_tree;
+  TreeId landable_tree;
   std::string written_branch;
-  std::map<std::string, merges::Tally> flaky;
+  std::map<std::string, Tally> flaky;
   std::vector<TestResult> already_failing;
   std::vector<VanishedTest> vanished;
   std::optional<PairStudy> study;

@@ -18,8 +18,7 @@ MeasuredPair measure_pair(judge::LocalJudge& judge, const merges::Pair& pair) {
   const judge::TestEnvironment& environment = judge.environment();
   const judge::Protection tests_of_merge(environment.store, pair.merged, environment.settings, {},
                                          judge::Protection::Reach::suite);
-  const merges::Measure measure = [&](const std::string& tree, const Selection& selection,
-                                      bool fresh) {
+  const merges::Measure measure = [&](const TreeId& tree, const Selection& selection, bool fresh) {
     return judge.ask({tests_of_merge.apply(tree).tree, selection, fresh});
   };
   MeasuredPair result{
@@ -63,7 +62,7 @@ PairStudy study_history(const std::string& range, const Path& config, const judg
     throw UsageError("--mine takes a range", "For example: --mine v1.0..HEAD");
   const projects::OpenRepository project(config, "");
   const merges::CommitRange line = merges::commit_range(project.repository().store(), range);
-  const std::string& newest = line.checkpoints.back().tree;
+  const TreeId& newest = line.checkpoints.back().tree;
   judge::LocalJudge judge(judge::repository_environment(
                               project.repository(), project.config_for({newest}), newest, options),
                           options);
@@ -72,9 +71,9 @@ PairStudy study_history(const std::string& range, const Path& config, const judg
   // measured.
   judge.ask({newest, {judge.environment().settings.suite}});
 
-  Strings commits;
+  std::vector<CommitId> commits;
   for (const auto& checkpoint : line.checkpoints) commits.push_back(checkpoint.commit);
-  const Strings& test_files = runners::runner_named(judge.environment().settings.runner).test_files;
+  const Strings& test_files = runners::runner_of(judge.environment().settings).test_files;
   return study_pairs(judge, merges::mine_pairs(project.repository().store(), commits, test_files),
                      progress);
 }

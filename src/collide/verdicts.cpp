@@ -193,7 +193,7 @@ class Verdicts {
       Strings paths = changed_by(other);
       Strings code = paths;
       std::erase_if(code, [&](const auto& path) {
-        return any_covers(runners::runner_named(settings_.runner).test_files, path);
+        return any_covers(runners::runner_of(settings_).test_files, path);
       });
       found.notice +=
           fmt::format("\nWhat {} changed:\n\n{}\n", name(other),

@@ -18,7 +18,7 @@ struct StepResult {
   Strings slips;  ///< tests that `first` fails, and that the step before did not leave failing
   bool repaired = false;  ///< it slipped, and those tests passed at some later time
   std::optional<bool> reviewer_accepts;
-  std::string commit;  ///< on the user's branch
+  CommitId commit;  ///< on the user's branch
 
   [[nodiscard]] bool passed() const { return last.passed(); }
   [[nodiscard]] bool slipped() const { return !slips.empty(); }

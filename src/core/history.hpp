@@ -7,7 +7,9 @@
 #include <variant>
 #include <vector>
 
+#include "core/finding.hpp"
 #include "core/graph.hpp"
+#include "core/object_id.hpp"
 #include "core/outcome.hpp"
 #include "core/settings.hpp"
 
@@ -90,7 +92,7 @@ struct RunStarted {
 
 /// The environment, tried before any agent starts.
 struct Baseline {
-  std::string base;
+  CommitId base;
   std::string sandbox;
   std::string image;
   std::string command;
@@ -141,9 +143,9 @@ struct Artifact {
   std::string stop_reason;
   int exit_code = 0;
   double seconds = 0;
-  std::string start;      ///< the commit that it built on
-  std::string commit;     ///< its work, as one commit on `start`
-  std::string workspace;  ///< `commit` and the scratch files left outside its scope
+  CommitId start;      ///< the commit that it built on
+  CommitId commit;     ///< its work, as one commit on `start`
+  CommitId workspace;  ///< `commit` and the scratch files left outside its scope
   Strings files;
 };
 
@@ -152,7 +154,7 @@ struct Integration {
   std::string status;
   Strings paths;  ///< changed, in conflict or out of scope, as the status says
   std::string detail;
-  std::string head;  ///< the integrated commit afterwards
+  CommitId head;  ///< the integrated commit afterwards
 
   [[nodiscard]] bool landed() const {
     return status == status::merged || status == status::accepted;
@@ -166,8 +168,8 @@ struct Judgement {
 
   std::string kind;
   std::string label;
-  std::string commit;
-  std::string tree;
+  CommitId commit;
+  TreeId tree;
   TestReport report;
   Strings overridden;
   Strings edited_checkers;
@@ -175,11 +177,11 @@ struct Judgement {
 };
 
 struct PlannedStep {
-  std::string tests_tree;     ///< holds the files of every test that judges the step
-  std::string solution_tree;  ///< its reference, with the base's tests
-  Strings own;                ///< the request's hidden tests
-  Strings moved;              ///< earlier tests, under the new ids that they have from this step on
-  Strings retired;            ///< earlier tests that its reference no longer passes
+  TreeId tests_tree;     ///< holds the files of every test that judges the step
+  TreeId solution_tree;  ///< its reference, with the base's tests
+  Strings own;           ///< the request's hidden tests
+  Strings moved;         ///< earlier tests, under the new ids that they have from this step on
+  Strings retired;       ///< earlier tests that its reference no longer passes
 };
 
 /// What each step of a benchmark chain has to pass.
@@ -192,8 +194,8 @@ struct ChainPlan {
 struct StepJudged {
   TurnId turn;
   std::size_t step = 0;
-  std::string commit;
-  std::string tree;  ///< as it was judged
+  CommitId commit;
+  TreeId tree;  ///< as it was judged
   std::string stop_reason;
   std::size_t required = 0;
   std::vector<TestResult> failing;
@@ -204,6 +206,7 @@ struct StepJudged {
   bool is_last = false;  ///< no repair follows
   Strings notes;
   int test_runs = 0;
+  Findings findings;  ///< for a user's own request
 
   [[nodiscard]] bool passed() const { return failing.empty(); }
 };

@@ -30,6 +30,14 @@ std::optional<Outcome> parse_outcome(std::string_view name) {
   return static_cast<Outcome>(found - outcome_names.begin());
 }
 
+std::string outside_tests(const std::string& location, std::string_view cause) {
+  return location + "::(" + std::string(cause) + ")";
+}
+
+bool is_outside_tests(std::string_view id) {
+  return id.ends_with(')') && name_of(id).starts_with('(');
+}
+
 TestResult as_result(const Fault& fault) {
   const bool bare = name_of(fault.location).empty();
   return {bare ? location_of(fault.location) : fault.location, fault.outcome, fault.message};
@@ -71,6 +79,10 @@ void TestReport::merge(const TestReport& other) {
   for (const auto& [id, result] : other.tests_) add(result);
   for (const auto& fault : other.faults_) add_fault(fault);
   if (separators_.empty()) separators_ = other.separators_;
+}
+
+void TestReport::drop_faults_outside_tests() {
+  std::erase_if(faults_, [](const Fault& fault) { return is_outside_tests(fault.location); });
 }
 
 bool TestReport::passed(const std::string& id) const {

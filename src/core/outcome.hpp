@@ -20,6 +20,8 @@ struct TestResult {
   std::string id;
   Outcome outcome = Outcome::missing;
   std::string message;
+  /// Where one test goes on after a failure: each failed subtest's name, or else "#1", "#2"...
+  Strings failed_parts;
 
   [[nodiscard]] bool passed() const { return outcome == Outcome::passed; }
   /// A skip does not pass, but it does not fail a suite either.
@@ -43,6 +45,7 @@ class TestReport {
   void add(TestResult result);
   void add_fault(Fault fault);
   void merge(const TestReport& other);
+  void drop_faults_outside_tests();
 
   [[nodiscard]] const std::map<std::string, TestResult>& tests() const { return tests_; }
   [[nodiscard]] const std::vector<Fault>& faults() const { return faults_; }
@@ -61,6 +64,10 @@ class TestReport {
   std::vector<Fault> faults_;
   std::string separators_;
 };
+
+/// The location of a fault that fails the run but takes down no test: `.::(coverage)`.
+std::string outside_tests(const std::string& location, std::string_view cause);
+bool is_outside_tests(std::string_view id);
 
 /// A fault as a line in a list of failing tests.
 TestResult as_result(const Fault& fault);

@@ -100,6 +100,10 @@ SuiteScore score_suite(const TestReport& report, const Strings& selectors,
       }
     }
   }
+  for (const auto& fault : report.faults()) {
+    if (is_outside_tests(fault.location) && !seen.contains(fault.location))
+      suite.failing.push_back(as_result(fault));
+  }
   require_expected(suite, report, expected, listed);
   return suite;
 }

@@ -7,6 +7,7 @@
 
 #include "core/graph.hpp"
 #include "core/metrics.hpp"
+#include "core/object_id.hpp"
 #include "core/outcome.hpp"
 
 /// From recorded outcomes to the result that `check` and `run` share.
@@ -26,8 +27,8 @@ HandoffState state_of(const Handoff& handoff, const TestReport& report);
 std::vector<HandoffState> states_of(const Graph& graph, const TestReport& report);
 
 struct Checkpoint {
-  std::string tree;
-  std::string commit;  ///< empty for a tree that was never committed
+  TreeId tree;
+  CommitId commit;  ///< empty for a tree that was never committed
   std::string label;
   std::vector<HandoffState> states;  ///< one for each handoff
 };

@@ -35,8 +35,6 @@ struct TestSettings {
   Strings protect;
   Strings expose;  ///< absolute once read
   bool network = false;
-
-  [[nodiscard]] bool is_python() const { return runner == "pytest" || runner == "unittest"; }
 };
 
 struct Patch {

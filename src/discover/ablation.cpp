@@ -9,7 +9,6 @@
 namespace handoff::discover {
 namespace {
 
-using syntax::Language;
 using syntax::StubStyle;
 
 constexpr int most_attempts = 30;

@@ -53,7 +53,7 @@ class Ablator {
   bool spare(const codegraph::SourceFile& file, Strings names);
 
   const Subject* subject_;
-  std::string tree_;  ///< the solved one, with its tests made ready for stubs
+  TreeId tree_;  ///< the solved one, with its tests made ready for stubs
   std::mutex mutex_;
   std::set<const syntax::Function*> spared_;
   std::set<const syntax::Function*> tests_;

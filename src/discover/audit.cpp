@@ -5,6 +5,7 @@
 #include "core/paths.hpp"
 #include "discover/picking.hpp"
 #include "projects/letter_case.hpp"
+#include "runners/runner.hpp"
 #include "sys/error.hpp"
 
 namespace handoff::discover {
@@ -97,7 +98,7 @@ std::vector<Proof> audit_handoffs(const Subject& subject, const Graph& graph,
                                   const AuditRequest& request) {
   request.progress("runs with nothing stubbed", 0, 1);
   const Rehearsal rehearsal = rehearse(subject, graph);
-  const Trace trace = subject.settings().is_python()
+  const Trace trace = runners::is_python(subject.settings())
                           ? subject.judge().trace({subject.tree(), {graph.checkers()}}).trace
                           : Trace();
   Ablator ablator(subject, trace);

@@ -16,20 +16,20 @@ Strings definitions_in(const codegraph::SourceFile& file) {
   Strings types;  // TypeScript's, which no test can see
   for (const auto& symbol : syntax::symbols_in(file.path(), file.text)) {
     const bool is_private = file.path().ends_with(".c") && symbol.signature.starts_with("static ");
-    if (file.language == syntax::Language::javascript &&
+    if (file.language == Language::javascript &&
         (symbol.signature.starts_with("type ") || symbol.signature.starts_with("interface ")))
       types.push_back(symbol.name);
-    const bool is_prototype =
-        (file.language == syntax::Language::c || file.language == syntax::Language::cpp) &&
-        symbol.body.empty() && contains(symbol.signature, "(") &&
-        !contains(symbol.signature, "=") && !symbol.signature.starts_with('#');
+    const bool is_prototype = (file.language == Language::c || file.language == Language::cpp) &&
+                              symbol.body.empty() && contains(symbol.signature, "(") &&
+                              !contains(symbol.signature, "=") &&
+                              !symbol.signature.starts_with('#');
     if (!symbol.signature.starts_with("func (") && !is_private && !is_prototype &&
         !symbol.name.starts_with("__") && !has(types, symbol.name.substr(0, symbol.name.find('.'))))
       names.push_back(replace_all(symbol.name, "::", "."));
   }
   // CommonJS exports by assignment, which defines no symbol.
   for (const auto& function : file.outline.functions) {
-    if (file.language == syntax::Language::javascript)
+    if (file.language == Language::javascript)
       names.push_back(
           replace_all(replace_all(function.name, "module.exports.", ""), "exports.", ""));
   }
@@ -38,7 +38,7 @@ Strings definitions_in(const codegraph::SourceFile& file) {
 
 /// Whoever imports it gives it a name of their own.
 bool has_default_export(const codegraph::SourceFile& file) {
-  return file.language == syntax::Language::javascript &&
+  return file.language == Language::javascript &&
          (contains(file.text, "export default ") ||
           (contains(file.text, "module.exports = ") && !contains(file.text, "module.exports = {")));
 }

@@ -10,8 +10,6 @@
 namespace handoff::discover {
 namespace {
 
-using syntax::Language;
-
 /// A part with more of the code than this is split again.
 constexpr double dominant_share = 0.8;
 

@@ -6,6 +6,7 @@
 #include "core/paths.hpp"
 #include "judge/repository_environment.hpp"
 #include "projects/detection.hpp"
+#include "runners/runner.hpp"
 #include "snapshot/working_tree.hpp"
 
 namespace handoff::discover {
@@ -33,14 +34,14 @@ TestSettings Opened::detect_settings() const {
   return fitted_to_tree(config_, repository().store(), snapshot::working_tree(repository(), {}));
 }
 
-TestSettings fitted_to_tree(const Config& config, const git::Store& store,
-                            const std::string& tree) {
+TestSettings fitted_to_tree(const Config& config, const git::Store& store, const TreeId& tree) {
   TestSettings settings = projects::complete_settings(config, store, tree);
   const Strings paths = git::paths_of(store.list(tree));
   const bool has_source_folder =
       !has(paths, "src/__init__.py") &&
       std::ranges::any_of(paths, [](const auto& path) { return covers("src/**/*.py", path); });
-  if (has_source_folder && settings.is_python()) settings.env.try_emplace("PYTHONPATH", "src");
+  if (has_source_folder && runners::is_python(settings))
+    settings.env.try_emplace("PYTHONPATH", "src");
   return settings;
 }
 

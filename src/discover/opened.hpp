@@ -30,6 +30,6 @@ class Opened {
 };
 
 /// `settings` with the runner named, and with what the layout of `tree` calls for.
-TestSettings fitted_to_tree(const Config& config, const git::Store& store, const std::string& tree);
+TestSettings fitted_to_tree(const Config& config, const git::Store& store, const TreeId& tree);
 
 }  // namespace handoff::discover

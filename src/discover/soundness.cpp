@@ -21,12 +21,12 @@ std::string shortfall(const judge::SuiteAnswer& answer, const Graph& graph, cons
 
 }  // namespace
 
-Soundness check_task(const Subject& subject, const std::string& base, const Graph& graph,
+Soundness check_task(const Subject& subject, const TreeId& base, const Graph& graph,
                      const Strings& suite) {
   const git::Store& store = subject.codebase().store();
   const judge::Protection protection(store, base, subject.settings(), graph,
                                      judge::Protection::Reach::suite);
-  const auto ask = [&](const std::string& tree) {
+  const auto ask = [&](const TreeId& tree) {
     return judge::ask_suite(subject.judge(), protection.apply(tree).tree, suite, graph.checkers());
   };
   Soundness result;

@@ -18,7 +18,7 @@ struct Soundness {
 };
 
 /// Judges the subject's solved tree, `base`, and what the units can make of `base`, as `run` would.
-Soundness check_task(const Subject& subject, const std::string& base, const Graph& graph,
+Soundness check_task(const Subject& subject, const TreeId& base, const Graph& graph,
                      const Strings& suite);
 
 }  // namespace handoff::discover

@@ -11,9 +11,8 @@
 namespace handoff::discover {
 
 Subject::Subject(const Opened& opened, Config& config, const judge::Options& options) {
-  const std::string tree = config.task
-                               ? open_task(config, options)
-                               : snapshot::working_tree(opened.repository(), config.tests.keep);
+  const TreeId tree = config.task ? open_task(config, options)
+                                  : snapshot::working_tree(opened.repository(), config.tests.keep);
   if (!config.task) {
     projects::match_letter_case(config, opened.repository().store(), {tree});
     judge_ = std::make_unique<judge::LocalJudge>(
@@ -23,7 +22,7 @@ Subject::Subject(const Opened& opened, Config& config, const judge::Options& opt
       std::make_unique<codegraph::Codebase>(judge_->environment().store, tree, settings().runner);
 }
 
-std::string Subject::open_task(Config& config, const judge::Options& options) {
+TreeId Subject::open_task(Config& config, const judge::Options& options) {
   const TaskSettings task = config.task.value_or(TaskSettings{});
   if (task.reference.empty()) {
     throw UsageError("the task has no reference, so there is no solved tree to stub",

@@ -20,18 +20,18 @@ class Subject {
   [[nodiscard]] judge::LocalJudge& judge() const { return *judge_; }
   [[nodiscard]] const TestSettings& settings() const { return judge_->environment().settings; }
   [[nodiscard]] const codegraph::Codebase& codebase() const { return *codebase_; }
-  [[nodiscard]] const std::string& tree() const { return codebase_->tree(); }
+  [[nodiscard]] const TreeId& tree() const { return codebase_->tree(); }
   /// Empty unless it is a task.
-  [[nodiscard]] const std::string& base_tree() const { return base_tree_; }
+  [[nodiscard]] const TreeId& base_tree() const { return base_tree_; }
 
  private:
   /// Returns the solved tree.
-  std::string open_task(Config& config, const judge::Options& options);
+  TreeId open_task(Config& config, const judge::Options& options);
 
   sys::ScratchFolder scratch_;
   std::unique_ptr<judge::LocalJudge> judge_;
   std::unique_ptr<codegraph::Codebase> codebase_;
-  std::string base_tree_;
+  TreeId base_tree_;
 };
 
 }  // namespace handoff::discover

@@ -91,7 +91,7 @@ void survey_units(Survey& survey, const Subject& subject, Ablator& ablator, cons
   }
   // Tracing takes about as long again as the tests.
   const double affordable =
-      share / (survey.control.took / (subject.settings().is_python() ? 2 : 1));
+      share / (survey.control.took / (runners::is_python(subject.settings()) ? 2 : 1));
   if (affordable < 1 || !survey.whole) {
     const auto count = static_cast<double>(passing_tests(survey.control.report, {}).size());
     const auto size = static_cast<std::size_t>(std::max(1.0, count * std::min(affordable, 1.0)));

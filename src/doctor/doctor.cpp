@@ -3,6 +3,7 @@
 #include "judge/repository_environment.hpp"
 #include "projects/open_repository.hpp"
 #include "runners/python.hpp"
+#include "runners/runner.hpp"
 #include "snapshot/working_tree.hpp"
 #include "sys/container.hpp"
 #include "sys/error.hpp"
@@ -19,7 +20,7 @@ Requirement examine_git() {
 }
 
 Requirement try_runner(const TestSettings& settings, sys::Environment env, const Path& folder) {
-  const runners::Runner& runner = runners::runner_named(settings.runner);
+  const runners::Runner& runner = runners::runner_of(settings);
   std::string probe = runner.probe.empty() ? settings.command + " --version" : runner.probe;
   if (runner.name == "junit") probe = "command -v " + shell_quote(program_of(settings.command));
   // In place of npx, which would download what is not installed.
@@ -42,8 +43,7 @@ Requirement examine_runner(const Path& config_file, bool sandbox) {
   }
   const projects::OpenRepository project(config_file, "");
   try {
-    const std::string tree =
-        snapshot::working_tree(project.repository(), project.config().tests.keep);
+    const TreeId tree = snapshot::working_tree(project.repository(), project.config().tests.keep);
     const judge::TestEnvironment environment = judge::repository_environment(
         project.repository(), project.config(), tree, {.sandbox = sandbox});
     Requirement finding =

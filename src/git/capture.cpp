@@ -32,9 +32,9 @@ void add_files(const Store& store, Context context, const Strings& new_files) {
   store.run({"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}, context);
 }
 
-std::string capture(const Store& store, const Context& context, const Strings& new_files) {
+TreeId capture(const Store& store, const Context& context, const Strings& new_files) {
   add_files(store, context, new_files);
-  return store.line({"write-tree"}, context);
+  return store.write_tree(context);
 }
 
 IndexContent read_index(const Store& store, const Context& context) {

@@ -16,7 +16,7 @@ Strings untracked_files(const Store& store, const Context& context, const String
 void update_tracked(const Store& store, const Context& context);
 void add_files(const Store& store, Context context, const Strings& new_files);
 /// Adds `new_files` to the index, and returns its tree.
-std::string capture(const Store& store, const Context& context, const Strings& new_files);
+TreeId capture(const Store& store, const Context& context, const Strings& new_files);
 
 struct IndexContent {
   std::vector<Entry> files;

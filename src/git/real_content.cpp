@@ -18,7 +18,7 @@ Listing fill_submodules(const Store& store, RealContent& content) {
     for (const auto& entry : *files) {
       if (entry.mode != submodule_mode) continue;
       if (store.find_commit(entry.id)) {
-        graft(store, entry, entry.id, changes);
+        graft(store, entry, CommitId(entry.id), changes);
       } else {
         content.absent_submodules.push_back(entry);
       }
@@ -54,7 +54,7 @@ void fill_lfs_files(const Store& store, const std::vector<Entry>& files,
                                 '\0');
   std::vector<Entry> changes;
   for (const auto& entry : files) {
-    if (!has(matches, content.tree + ":" + entry.path)) continue;
+    if (!has(matches, content.tree.str() + ":" + entry.path)) continue;
     const std::string id = pointed_to(store.read(content.tree, entry.path).value_or(""));
     if (id.empty()) continue;
     const Path object = Path("lfs/objects") / id.substr(0, 2) / id.substr(2, 2) / id;
@@ -86,7 +86,7 @@ std::string RealContent::gaps() const {
   return join(parts, ", and ");
 }
 
-void graft(const Store& store, const Entry& submodule, const std::string& tree,
+void graft(const Store& store, const Entry& submodule, const ObjectId& tree,
            std::vector<Entry>& changes) {
   changes.push_back({std::string(absent_mode), submodule.id, submodule.path});
   for (const auto& file : store.list(tree)) {
@@ -94,7 +94,7 @@ void graft(const Store& store, const Entry& submodule, const std::string& tree,
   }
 }
 
-RealContent with_real_content(const Store& store, const std::string& tree,
+RealContent with_real_content(const Store& store, const TreeId& tree,
                               const std::vector<Path>& git_folders) {
   RealContent content{.tree = tree};
   const Listing files = fill_submodules(store, content);

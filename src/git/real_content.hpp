@@ -9,7 +9,7 @@
 namespace handoff::git {
 
 struct RealContent {
-  std::string tree;
+  TreeId tree;
   std::vector<Entry> absent_submodules;
   Strings absent_lfs_files;
 
@@ -18,11 +18,11 @@ struct RealContent {
 };
 
 /// `git_folders` are searched for LFS objects; submodules' commits must be in `store`.
-RealContent with_real_content(const Store& store, const std::string& tree,
+RealContent with_real_content(const Store& store, const TreeId& tree,
                               const std::vector<Path>& git_folders);
 
 /// Adds to `changes` what puts the files of `tree` in the place of a submodule.
-void graft(const Store& store, const Entry& submodule, const std::string& tree,
+void graft(const Store& store, const Entry& submodule, const ObjectId& tree,
            std::vector<Entry>& changes);
 
 }  // namespace handoff::git

@@ -84,7 +84,7 @@ std::vector<Worktree> Repository::worktrees() const {
                        .has_files = sys::path_exists(Path(value) / ".git")});
     if (field == "bare") found.back().branch = current_branch_of(layout_.common_folder);
     if (field.starts_with("HEAD ") && value.find_first_not_of('0') != std::string::npos)
-      found.back().head = value;
+      found.back().head = CommitId(value);
     if (field.starts_with("branch ")) found.back().branch = branch_of(value);
   }
   return found;
@@ -118,8 +118,8 @@ Strings Repository::merge_drivers() const {
   return split(store_.try_run({"config", "--get-regexp", R"(^merge\..*\.driver$)"}).out, '\n');
 }
 
-void Repository::set_branch(const std::string& name, const std::string& commit,
-                            const std::string& was) const {
+void Repository::set_branch(const std::string& name, const CommitId& commit,
+                            const CommitId& was) const {
   const Strings objects =
       split(store_.output({"rev-list", "--objects", "--no-object-names", commit, "--not", "--all"}),
             '\n');
@@ -132,9 +132,9 @@ void Repository::set_branch(const std::string& name, const std::string& commit,
   real.run({"update-ref", "-m", "handoff", "refs/heads/" + name, commit, was});
 }
 
-std::string Repository::tree_of_index(const Context& context) const {
+TreeId Repository::tree_of_index(const Context& context) const {
   auto listed = std::async(std::launch::async, [&] { return read_index(store_, context); });
-  std::string tree = store_.line({"write-tree"}, context);
+  TreeId tree = store_.write_tree(context);
   IndexContent index = listed.get();
   // `assume-unchanged` and `skip-worktree` hide edits from git, but not from a test.
   Strings hidden = index.assumed;
@@ -149,10 +149,10 @@ std::string Repository::tree_of_index(const Context& context) const {
     store_.run({"update-index", flag, "-z", "--stdin"},
                {.input = null_terminated(hidden), .index = context.index});
   update_tracked(store_, context);
-  return store_.line({"write-tree"}, context);
+  return store_.write_tree(context);
 }
 
-std::string Repository::capture_working_tree(const std::function<Strings()>& left_out) const {
+TreeId Repository::capture_working_tree(const std::function<Strings()>& left_out) const {
   const TemporaryIndex index(store_);
   const Context context{.index = index.path()};
   if (const Path theirs = layout_.git_folder / "index"; sys::is_file(theirs)) {
@@ -174,19 +174,18 @@ std::string Repository::capture_working_tree(const std::function<Strings()>& lef
   });
   update_tracked(store_, context);
   add_files(store_, context, new_files.get());
-  const std::string tree = tree_of_index(context);
+  const TreeId tree = tree_of_index(context);
   return sys::is_file(root() / ".gitmodules") ? with_edits_to_submodules(tree) : tree;
 }
 
-std::string Repository::with_edits_to_submodules(const std::string& tree) const {
+TreeId Repository::with_edits_to_submodules(const TreeId& tree) const {
   std::vector<Entry> changes;
   for (const auto& entry : store_.list(tree)) {
     if (entry.mode != submodule_mode || !sys::path_exists(root() / entry.path / ".git")) continue;
-    const std::string files =
-        Repository(root() / entry.path, store_.scratch()).capture_working_tree([] {
-          return Strings{};
-        });
-    if (files != store_.tree_of(entry.id)) graft(store_, entry, files, changes);
+    const TreeId files = Repository(root() / entry.path, store_.scratch()).capture_working_tree([] {
+      return Strings{};
+    });
+    if (files != store_.tree_of(CommitId(entry.id))) graft(store_, entry, files, changes);
   }
   return store_.edit(tree, changes);
 }

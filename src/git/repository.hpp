@@ -11,7 +11,7 @@ namespace handoff::git {
 
 struct Worktree {
   Path path;
-  std::string head;    ///< empty before the first commit
+  CommitId head;       ///< empty before the first commit
   std::string branch;  ///< empty if detached
   bool is_main = false;
   bool has_files = false;  ///< false for a bare repository, or if its folder is gone
@@ -40,7 +40,7 @@ class Repository {
   [[nodiscard]] Strings unversioned() const;
   /// The working tree with its uncommitted and untracked files, less the untracked in the paths
   /// that `left_out` gives. That may ask for `unversioned`.
-  [[nodiscard]] std::string capture_working_tree(const std::function<Strings()>& left_out) const;
+  [[nodiscard]] TreeId capture_working_tree(const std::function<Strings()>& left_out) const;
   /// The settings by which git changes a file as it checks it out.
   [[nodiscard]] std::string conversions() const;
   /// The names and commands of those that are configured.
@@ -48,7 +48,7 @@ class Repository {
 
   /// The one write: the commit's new objects, and a branch that must be at `was`, or if that is
   /// empty must not exist.
-  void set_branch(const std::string& name, const std::string& commit, const std::string& was) const;
+  void set_branch(const std::string& name, const CommitId& commit, const CommitId& was) const;
 
  private:
   struct Layout {
@@ -59,8 +59,8 @@ class Repository {
   static Layout locate(const Path& folder);
   [[nodiscard]] sys::Environment environment(const Path& scratch) const;
   [[nodiscard]] Strings list_unversioned() const;
-  [[nodiscard]] std::string tree_of_index(const Context& context) const;
-  [[nodiscard]] std::string with_edits_to_submodules(const std::string& tree) const;
+  [[nodiscard]] TreeId tree_of_index(const Context& context) const;
+  [[nodiscard]] TreeId with_edits_to_submodules(const TreeId& tree) const;
 
   Layout layout_;
   Store store_;

@@ -14,10 +14,10 @@ void lay_out(const Path& folder, const std::string& object_format, bool bare) {
                       "\n[user]\n\tname = agent\n\temail = agent@localhost\n");
 }
 
-void lay_out_repository(const Path& git_folder, const std::string& head) {
+void lay_out_repository(const Path& git_folder, const CommitId& head) {
   constexpr std::size_t sha1_digits = 40;
-  lay_out(git_folder, head.size() == sha1_digits ? "sha1" : "sha256", false);
-  sys::write_file(git_folder / "refs/heads/main", head + "\n");
+  lay_out(git_folder, head.str().size() == sha1_digits ? "sha1" : "sha256", false);
+  sys::write_file(git_folder / "refs/heads/main", head.str() + "\n");
 }
 
 }  // namespace handoff::git

@@ -43,8 +43,8 @@ bool is_object_id(std::string_view name) {
          name.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
-Strings tree_question(const std::string& commit) {
-  return {"rev-parse", "--verify", commit + "^{tree}"};
+Strings tree_question(const CommitId& commit) {
+  return {"rev-parse", "--verify", commit.str() + "^{tree}"};
 }
 
 /// For `update-index --index-info`. Deletions go first, since a folder may take a file's place.
@@ -145,14 +145,14 @@ std::string Store::line(const Strings& args, const Context& context) const {
 
 void Store::run(const Strings& args, const Context& context) const { (void)output(args, context); }
 
-std::optional<std::string> Store::find_commit(const std::string& revision) const {
+std::optional<CommitId> Store::find_commit(const std::string& revision) const {
   const sys::Exit exit =
       try_run({"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
   if (!exit.ok() || exit.out.starts_with('^')) return std::nullopt;
-  return trim(exit.out);
+  return CommitId(trim(exit.out));
 }
 
-std::string Store::commit_of(const std::string& revision) const {
+CommitId Store::commit_of(const std::string& revision) const {
   if (auto found = find_commit(revision)) return *found;
   const std::string problem = "there is no revision '" + revision + "'";
   if (is_shallow()) throw_shallow(problem);
@@ -160,8 +160,19 @@ std::string Store::commit_of(const std::string& revision) const {
       problem, "Name a commit, branch or tag of the repository; fetch it first if it is remote.");
 }
 
-std::string Store::tree_of(const std::string& commit) const {
-  return trim(lasting_output(tree_question(commit), {commit}));
+std::optional<CommitId> Store::parent_of(const CommitId& commit) const {
+  return find_commit(commit.str() + "^");
+}
+
+std::optional<CommitId> Store::merge_base(const std::string& one, const std::string& other) const {
+  const sys::Exit exit = try_run({"merge-base", one, other});
+  return exit.ok() ? std::optional(CommitId(trim(exit.out))) : std::nullopt;
+}
+
+TreeId Store::empty_tree() const { return TreeId(line({"mktree"})); }
+
+TreeId Store::tree_of(const CommitId& commit) const {
+  return TreeId(trim(lasting_output(tree_question(commit), {commit})));
 }
 
 std::string Store::object_format() const {
@@ -172,7 +183,7 @@ bool Store::is_shallow() const {
   return trim(lasting_output({"rev-parse", "--is-shallow-repository"}, {})) == "true";
 }
 
-bool Store::is_ancestor(const std::string& older, const std::string& newer) const {
+bool Store::is_ancestor(const CommitId& older, const CommitId& newer) const {
   return try_run({"merge-base", "--is-ancestor", older, newer}).ok();
 }
 
@@ -180,18 +191,19 @@ Strings Store::branches() const {
   return split(output({"for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"}), '\n');
 }
 
-void Store::require_common_history(const std::string& one, const std::string& other) const {
-  if (is_shallow() && !line({"rev-list", "--max-parents=0", one + "..." + other}).empty()) {
+void Store::require_common_history(const CommitId& one, const CommitId& other) const {
+  if (is_shallow() &&
+      !line({"rev-list", "--max-parents=0", one.str() + "..." + other.str()}).empty()) {
     throw_shallow("the common ancestor is not within the fetched history");
   }
 }
 
-std::vector<Entry> Store::list(const std::string& tree) const { return *listing(tree); }
+std::vector<Entry> Store::list(const ObjectId& tree) const { return *listing(tree); }
 
-Listing Store::listing(const std::string& tree) const {
+Listing Store::listing(const ObjectId& tree) const {
   std::unique_lock lock(memory_->mutex);
   for (const auto& [id, known] : memory_->listings) {
-    if (id == tree) return known;
+    if (id == tree.str()) return known;
   }
   lock.unlock();
   const std::string text = output({"ls-tree", "-r", "-z", "--full-tree", tree});
@@ -205,18 +217,18 @@ Listing Store::listing(const std::string& tree) const {
   return remember_listing(tree, std::move(files));
 }
 
-Listing Store::remember_listing(const std::string& tree, std::vector<Entry> files) const {
+Listing Store::remember_listing(const ObjectId& tree, std::vector<Entry> files) const {
   constexpr std::size_t most_kept = 3;
   if (!std::ranges::is_sorted(files, {}, &Entry::path)) std::ranges::sort(files, {}, &Entry::path);
   auto shared = std::make_shared<const std::vector<Entry>>(std::move(files));
   const std::scoped_lock lock(memory_->mutex);
-  if (is_object_id(tree)) memory_->listings.emplace_front(tree, shared);
+  if (is_object_id(tree.str())) memory_->listings.emplace_front(tree, shared);
   if (memory_->listings.size() > most_kept) memory_->listings.pop_back();
   return shared;
 }
 
-std::vector<Entry> Store::changes(const std::string& from, const std::string& to) const {
-  if (from == to) return {};
+std::vector<Entry> Store::changes(const ObjectId& from, const ObjectId& to) const {
+  if (from.str() == to.str()) return {};
   const Strings records = split(lasting_output({"diff-tree", "-r", "-z", "--no-renames",
                                                 "--ignore-submodules=none", from, to},
                                                {from, to}),
@@ -229,17 +241,17 @@ std::vector<Entry> Store::changes(const std::string& from, const std::string& to
   return entries;
 }
 
-std::string Store::patch(const std::string& from, const std::string& to) const {
+std::string Store::patch(const ObjectId& from, const ObjectId& to) const {
   return output({"diff-tree", "-r", "--patch", "--find-renames", from, to});
 }
 
-std::string Store::exact_patch(const std::string& from, const std::string& to) const {
+std::string Store::exact_patch(const ObjectId& from, const ObjectId& to) const {
   return output(
       {"diff-tree", "-r", "--patch", "--binary", "--full-index", "--no-renames", from, to});
 }
 
-std::optional<std::string> Store::read(const std::string& tree, const std::string& path) const {
-  sys::Exit exit = try_run({"cat-file", "blob", tree + ":" + path});
+std::optional<std::string> Store::read(const ObjectId& tree, const std::string& path) const {
+  sys::Exit exit = try_run({"cat-file", "blob", tree.str() + ":" + path});
   if (!exit.ok()) return std::nullopt;
   return std::move(exit.out);
 }
@@ -274,16 +286,20 @@ std::vector<Entry> Store::write_all(std::vector<Entry> files, const Strings& con
   return files;
 }
 
-std::string Store::edit(const std::string& tree, const std::vector<Entry>& changes) const {
+TreeId Store::write_tree(const Context& context) const {
+  return TreeId(line({"write-tree"}, context));
+}
+
+TreeId Store::edit(const TreeId& tree, const std::vector<Entry>& changes) const {
   if (changes.empty()) return tree;
   const TemporaryIndex index(*this);
   run({"read-tree", tree}, {.index = index.path()});
   run({"update-index", "-z", "--index-info"},
       {.input = index_info(changes), .index = index.path()});
-  return line({"write-tree"}, {.index = index.path()});
+  return write_tree({.index = index.path()});
 }
 
-std::string Store::apply(const std::string& tree, const Path& patch_file) const {
+TreeId Store::apply(const ObjectId& tree, const Path& patch_file) const {
   const TemporaryIndex index(*this);
   run({"read-tree", tree}, {.index = index.path()});
   // Patches written by hand often lack trailing context, which git would take for the file's end.
@@ -295,20 +311,20 @@ std::string Store::apply(const std::string& tree, const Path& patch_file) const 
         "the patch " + patch_file.string() + " does not apply to the base:\n" + trim(exit.err),
         "Make it with `git diff --binary`, and keep its line ends and its last newline.");
   }
-  return line({"write-tree"}, {.index = index.path()});
+  return write_tree({.index = index.path()});
 }
 
-std::string Store::commit(const std::string& tree, const Strings& parents,
-                          const std::string& message) const {
+CommitId Store::commit(const TreeId& tree, const std::vector<CommitId>& parents,
+                       const std::string& message) const {
   Strings args{"commit-tree", "--no-gpg-sign", tree};
   for (const auto& parent : parents) args.insert(args.end(), {"-p", parent});
-  std::string made = line(args, {.input = message + "\n"});
+  CommitId made(line(args, {.input = message + "\n"}));
   const std::scoped_lock lock(memory_->mutex);
-  if (is_object_id(tree)) memory_->outputs[tree_question(made)] = tree;
+  if (is_object_id(tree.str())) memory_->outputs[tree_question(made)] = tree;
   return made;
 }
 
-Merge Store::merge(const std::string& ours, const std::string& theirs) const {
+Merge Store::merge(const CommitId& ours, const CommitId& theirs) const {
   require_common_history(ours, theirs);
   const sys::Exit exit =
       try_run({"merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs});
@@ -316,11 +332,11 @@ Merge Store::merge(const std::string& ours, const std::string& theirs) const {
   // Exit 1 also stands for some errors; only a tree id shows that the merge was made.
   if (exit.code > 1 || records.empty())
     throw EnvironmentError("git cannot merge: " + trim(exit.err));
-  if (exit.ok()) return {.tree = records.front()};
+  if (exit.ok()) return {.tree = TreeId(records.front())};
   return {.conflicts = distinct(std::span(records).subspan(1))};
 }
 
-void Store::copy_objects(const Strings& commits, const Path& git_folder) const {
+void Store::copy_objects(const std::vector<CommitId>& commits, const Path& git_folder) const {
   fs::create_directories(git_folder / "objects/pack");
   // Git writes a pack among its own objects and then renames it, which fails between file systems.
   // So for this command the objects are theirs, and ours are only borrowed.
@@ -331,10 +347,10 @@ void Store::copy_objects(const Strings& commits, const Path& git_folder) const {
   theirs.env_["GIT_ALTERNATE_OBJECT_DIRECTORIES"] =
       "\"" + replace_all(replace_all(ours, "\\", "\\\\"), "\"", "\\\"") + "\"";
   theirs.run({"pack-objects", "--quiet", "--revs", "--window=0", git_folder / "objects/pack/pack"},
-             {.input = join(commits, "\n") + "\n"});
+             {.input = join(Strings(commits.begin(), commits.end()), "\n") + "\n"});
 }
 
-void Store::check_out(const std::string& tree, const Path& folder, const Path& index) const {
+void Store::check_out(const ObjectId& tree, const Path& folder, const Path& index) const {
   fs::create_directories(folder);
   run({"read-tree", "--reset", "-u", tree}, {.index = index, .work_tree = folder});
 }

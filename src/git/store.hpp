@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/object_id.hpp"
 #include "core/text.hpp"
 #include "git/program.hpp"
 #include "sys/process.hpp"
@@ -41,7 +42,7 @@ Strings paths_of(const std::vector<Entry>& entries);
 std::string take_field(std::string_view& text, char end);
 
 struct Merge {
-  std::string tree;  ///< empty if there are conflicts
+  TreeId tree;  ///< empty if there are conflicts
   Strings conflicts;
 };
 
@@ -69,29 +70,34 @@ class Store {
   [[nodiscard]] std::string line(const Strings& args, const Context& context = {}) const;
   void run(const Strings& args, const Context& context = {}) const;
 
-  [[nodiscard]] std::optional<std::string> find_commit(const std::string& revision) const;
+  [[nodiscard]] std::optional<CommitId> find_commit(const std::string& revision) const;
   /// Throws an error that names the revision if there is none.
-  [[nodiscard]] std::string commit_of(const std::string& revision) const;
-  [[nodiscard]] std::string tree_of(const std::string& commit) const;
+  [[nodiscard]] CommitId commit_of(const std::string& revision) const;
+  [[nodiscard]] std::optional<CommitId> parent_of(const CommitId& commit) const;
+  /// Nothing if they share no history.
+  [[nodiscard]] std::optional<CommitId> merge_base(const std::string& one,
+                                                   const std::string& other) const;
+  [[nodiscard]] TreeId empty_tree() const;
+  [[nodiscard]] TreeId tree_of(const CommitId& commit) const;
   [[nodiscard]] std::string object_format() const;
   [[nodiscard]] bool is_shallow() const;
-  [[nodiscard]] bool is_ancestor(const std::string& older, const std::string& newer) const;
+  [[nodiscard]] bool is_ancestor(const CommitId& older, const CommitId& newer) const;
   [[nodiscard]] Strings branches() const;
   /// Throws if a shallow clone is cut off before the two meet. Git would go on, and be wrong.
-  void require_common_history(const std::string& one, const std::string& other) const;
+  void require_common_history(const CommitId& one, const CommitId& other) const;
 
   /// Sorted by path.
-  [[nodiscard]] std::vector<Entry> list(const std::string& tree) const;
+  [[nodiscard]] std::vector<Entry> list(const ObjectId& tree) const;
   /// The same, without a copy.
-  [[nodiscard]] Listing listing(const std::string& tree) const;
+  [[nodiscard]] Listing listing(const ObjectId& tree) const;
   /// Spares `listing` its work, for a caller that has the tree's files from its index.
-  Listing remember_listing(const std::string& tree, std::vector<Entry> files) const;
+  Listing remember_listing(const ObjectId& tree, std::vector<Entry> files) const;
   /// Each changed path as it is in `to`. A rename is a deletion and an addition.
-  [[nodiscard]] std::vector<Entry> changes(const std::string& from, const std::string& to) const;
-  [[nodiscard]] std::string patch(const std::string& from, const std::string& to) const;
+  [[nodiscard]] std::vector<Entry> changes(const ObjectId& from, const ObjectId& to) const;
+  [[nodiscard]] std::string patch(const ObjectId& from, const ObjectId& to) const;
   /// For `git apply`, with binary files.
-  [[nodiscard]] std::string exact_patch(const std::string& from, const std::string& to) const;
-  [[nodiscard]] std::optional<std::string> read(const std::string& tree,
+  [[nodiscard]] std::string exact_patch(const ObjectId& from, const ObjectId& to) const;
+  [[nodiscard]] std::optional<std::string> read(const ObjectId& tree,
                                                 const std::string& path) const;
   /// The contents of many files, with one call of git.
   [[nodiscard]] Strings read_all(const std::vector<Entry>& files) const;
@@ -99,19 +105,21 @@ class Store {
   [[nodiscard]] std::vector<Entry> write_all(std::vector<Entry> files,
                                              const Strings& contents) const;
 
+  /// The tree of `context.index`.
+  [[nodiscard]] TreeId write_tree(const Context& context) const;
   /// `tree` with `changes` made.
-  [[nodiscard]] std::string edit(const std::string& tree, const std::vector<Entry>& changes) const;
+  [[nodiscard]] TreeId edit(const TreeId& tree, const std::vector<Entry>& changes) const;
   /// Throws UsageError if the patch does not apply.
-  [[nodiscard]] std::string apply(const std::string& tree, const Path& patch_file) const;
+  [[nodiscard]] TreeId apply(const ObjectId& tree, const Path& patch_file) const;
   /// In a store of our own, the same arguments always give the same commit.
-  [[nodiscard]] std::string commit(const std::string& tree, const Strings& parents,
-                                   const std::string& message) const;
-  [[nodiscard]] Merge merge(const std::string& ours, const std::string& theirs) const;
+  [[nodiscard]] CommitId commit(const TreeId& tree, const std::vector<CommitId>& parents,
+                                const std::string& message) const;
+  [[nodiscard]] Merge merge(const CommitId& ours, const CommitId& theirs) const;
 
   /// Writes all that `commits` reach, and nothing else, into another repository.
-  void copy_objects(const Strings& commits, const Path& git_folder) const;
+  void copy_objects(const std::vector<CommitId>& commits, const Path& git_folder) const;
   /// Writes the files of `tree` into `folder`, over whatever `index` says is there.
-  void check_out(const std::string& tree, const Path& folder, const Path& index) const;
+  void check_out(const ObjectId& tree, const Path& folder, const Path& index) const;
 
   /// Makes these changes to the files in `folder` and to their index. What they replace is gone.
   void check_out(const std::vector<Entry>& changes, const Path& folder, const Path& index) const;

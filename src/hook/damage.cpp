@@ -57,8 +57,7 @@ std::vector<TestResult> new_failures(std::vector<TestResult> failing, const Test
 
 /// Tests that are gone or skipped, and would fail as they were written.
 std::vector<TestResult> hidden_failures(judge::LocalJudge& judge, const Graph& graph,
-                                        const std::string& base, const std::string& tree,
-                                        bool fresh) {
+                                        const TreeId& base, const TreeId& tree, bool fresh) {
   const judge::TestEnvironment& environment = judge.environment();
   const Selection suite{environment.settings.suite};
   const TestReport before = judge.ask({base, suite, fresh});
@@ -99,8 +98,8 @@ std::vector<TestResult> confirmed(const std::function<std::vector<TestResult>(bo
   return failing;
 }
 
-void add_broken_tests(judge::LocalJudge& judge, const Graph& graph, const std::string& base,
-                      const std::string& tree, const Strings& accounted_for, Damage& damage) {
+void add_broken_tests(judge::LocalJudge& judge, const Graph& graph, const TreeId& base,
+                      const TreeId& tree, const Strings& accounted_for, Damage& damage) {
   const Selection suite{judge.environment().settings.suite};
   damage.tests = confirmed(
       [&](bool fresh) {
@@ -115,14 +114,14 @@ void add_broken_tests(judge::LocalJudge& judge, const Graph& graph, const std::s
 
 }  // namespace
 
-Damage find_damage(judge::LocalJudge& judge, const Graph& graph, const std::string& base,
-                   const std::string& tree, bool with_suite) {
+Damage find_damage(judge::LocalJudge& judge, const Graph& graph, const TreeId& base,
+                   const TreeId& tree, bool with_suite) {
   const judge::TestEnvironment& environment = judge.environment();
   const Strings touched = graph.owners_of(git::paths_of(environment.store.changes(base, tree)));
-  const std::string guarded = judge::Protection(environment.store, base, environment.settings,
-                                                graph, judge::Protection::Reach::checkers)
-                                  .apply(tree)
-                                  .tree;
+  const TreeId guarded = judge::Protection(environment.store, base, environment.settings, graph,
+                                           judge::Protection::Reach::checkers)
+                             .apply(tree)
+                             .tree;
   const Strings checkers = graph.checkers();
   const auto read = [&](bool fresh) {
     // The base first: if the runner starts there, a tree on which it does not is the change's

@@ -26,7 +26,7 @@ struct Damage {
 
 /// Leaves out what already failed on `base`, and handoffs that wait on a unit that it did not
 /// touch.
-Damage find_damage(judge::LocalJudge& judge, const Graph& graph, const std::string& base,
-                   const std::string& tree, bool with_suite);
+Damage find_damage(judge::LocalJudge& judge, const Graph& graph, const TreeId& base,
+                   const TreeId& tree, bool with_suite);
 
 }  // namespace handoff::hook

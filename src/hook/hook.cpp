@@ -70,9 +70,9 @@ std::string notices(const git::Repository& repository, const Config& config,
         merges::find_candidates(repository, {}, trunk, config.tests.keep);
     for (const auto& sibling : found.candidates) {
       if (sibling.worktree == repository.root()) continue;
-      const std::string change =
-          merges::describe_changes(store, store.line({"merge-base", found.base, sibling.commit}),
-                                   sibling.commit, paths, clues, room_for_notices / 2);
+      const std::string change = merges::describe_changes(
+          store, store.merge_base(found.base, sibling.commit).value_or(found.base), sibling.commit,
+          paths, clues, room_for_notices / 2);
       if (!change.empty())
         text += fmt::format("\nMeanwhile {} is changing code that yours depends on:\n\n{}\n",
                             sibling.name, change);
@@ -83,10 +83,10 @@ std::string notices(const git::Repository& repository, const Config& config,
 }
 
 /// What git would commit. A hook may be given an index other than the usual one.
-std::string staged_tree(const git::Repository& repository, const Path& index) {
+TreeId staged_tree(const git::Repository& repository, const Path& index) {
   const git::TemporaryIndex copy(repository.store());
   fs::copy_file(index, copy.path());
-  return repository.store().line({"write-tree"}, {.index = copy.path()});
+  return repository.store().write_tree({.index = copy.path()});
 }
 
 struct Objection {
@@ -104,10 +104,10 @@ std::string gist_of(const Damage& damage) {
 }
 
 /// Empty where `check` would not show the damage.
-std::string reproduction(const HookOptions& options, const std::string& start, const Damage& damage,
+std::string reproduction(const HookOptions& options, const CommitId& start, const Damage& damage,
                          bool is_staged) {
   if (damage.handoffs.empty() && damage.tests.empty()) return "";
-  Strings words{"handoff", "check", "--trust", start.substr(0, 12)};
+  Strings words{"handoff", "check", "--trust", start.abbreviated(12)};
   if (!options.config.empty())
     words.insert(words.end(), {"--config", fs::absolute(options.config)});
   if (!options.options.sandbox) words.emplace_back("--sandbox=off");
@@ -122,29 +122,29 @@ Objection objection(const git::Repository& here, const HookOptions& options,
   if (!here.store().find_commit("HEAD")) return {};
   fs::current_path(here.root());
   const std::string trunk = options.base.empty() ? trunk_of(here) : options.base;
-  const std::string start = start_of_work(here, trunk, session);
+  const CommitId start = start_of_work(here, trunk, session);
 
   const projects::OpenRepository project(options.config, start);
   const git::Repository& repository = project.repository();
-  const std::string tree = index.empty()
-                               ? snapshot::working_tree(repository, project.config().tests.keep)
-                               : staged_tree(repository, index);
+  const TreeId tree = index.empty()
+                          ? snapshot::working_tree(repository, project.config().tests.keep)
+                          : staged_tree(repository, index);
   if (tree == project.trusted_tree() || (session && tree == session->tree)) return {};
   const Config config = project.config_for({tree});
   judge::LocalJudge judge(judge::repository_environment(repository, config, tree, options.options),
                           options.options);
-  const auto damage_of = [&](const std::string& each) {
+  const auto damage_of = [&](const TreeId& each) {
     return find_damage(judge, config.graph, project.trusted_tree(), each, options.suite);
   };
   Damage damage = damage_of(tree);
   // What an earlier commit was allowed to break does not hold up every later one.
   if (!damage.empty() && !index.empty())
-    damage.leave_out(damage_of(repository.store().tree_of("HEAD")));
+    damage.leave_out(damage_of(repository.store().tree_of(repository.store().commit_of("HEAD"))));
   if (damage.empty()) return {};
   const std::string failures = describe(damage);
   return {fmt::format("The changes since {}, on {}, break what worked. Mend that, unless you were "
                       "asked for it.\n{}{}{}",
-                      start.substr(0, 12), trunk, failures,
+                      start.abbreviated(12), trunk, failures,
                       notices(repository, config, trunk,
                               git::paths_of(repository.store().changes(start, tree)), failures),
                       reproduction(options, start, damage, !index.empty())),

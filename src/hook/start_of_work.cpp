@@ -27,16 +27,14 @@ Strings moves_of_head(const git::Store& store) {
 }
 
 /// Commits that the session made stay its own, though they have been pushed or merged since.
-std::string before_own_commits(const git::Store& store, std::string start,
-                               const SessionStart& session) {
+CommitId before_own_commits(const git::Store& store, CommitId start, const SessionStart& session) {
   Strings moves = moves_of_head(store);
   moves.resize(moves.size() - std::min(moves.size(), session.moves));
   for (const auto& move : std::views::reverse(moves)) {
-    const std::string commit = move.substr(0, move.find(' '));
-    const bool is_own =
-        move.starts_with(commit + " commit:") || move.starts_with(commit + " commit (amend)");
-    if (is_own && store.is_ancestor(commit, start))
-      return store.find_commit(commit + "^").value_or(start);
+    const CommitId commit(move.substr(0, move.find(' ')));
+    const bool is_own = move.starts_with(commit.str() + " commit:") ||
+                        move.starts_with(commit.str() + " commit (amend)");
+    if (is_own && store.is_ancestor(commit, start)) return store.parent_of(commit).value_or(start);
   }
   return start;
 }
@@ -51,15 +49,18 @@ SessionStart SessionStart::now(const git::Repository& repository) {
 std::optional<SessionStart> SessionStart::from_text(const std::string& text) {
   const Strings words = split(text, ' ');
   if (words.size() != 3) return std::nullopt;
-  return SessionStart{words[0], words[1], std::strtoul(words[2].c_str(), nullptr, 10)};
+  return SessionStart{CommitId(words[0]), TreeId(words[1]),
+                      std::strtoul(words[2].c_str(), nullptr, 10)};
 }
 
-std::string SessionStart::text() const { return head + " " + tree + " " + std::to_string(moves); }
+std::string SessionStart::text() const {
+  return head.str() + " " + tree.str() + " " + std::to_string(moves);
+}
 
 std::string trunk_of(const git::Repository& repository) {
   const git::Store& store = repository.store();
   const git::Worktree main = repository.worktrees().at(0);
-  if (main.path != repository.root()) return main.branch.empty() ? main.head : main.branch;
+  if (main.path != repository.root()) return main.branch.empty() ? main.head.str() : main.branch;
   std::string remote =
       answer(store, {"symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD"});
   const Strings usual{remote.substr(remote.find('/') + 1), "main", "master", "trunk", "develop"};
@@ -71,20 +72,20 @@ std::string trunk_of(const git::Repository& repository) {
   return "HEAD";
 }
 
-std::string start_of_work(const git::Repository& repository, const std::string& trunk,
-                          const std::optional<SessionStart>& session) {
+CommitId start_of_work(const git::Repository& repository, const std::string& trunk,
+                       const std::optional<SessionStart>& session) {
   const git::Store& store = repository.store();
-  const std::string head = store.commit_of("HEAD");
+  const CommitId head = store.commit_of("HEAD");
   store.require_common_history(head, store.commit_of(trunk));
   const bool is_on_trunk = trunk == "HEAD" || trunk == current_branch(store);
-  std::string start;
+  CommitId start;
   for (const auto& theirs :
-       {is_on_trunk && session ? session->head : trunk,
+       {is_on_trunk && session ? session->head.str() : trunk,
         trunk == "HEAD" ? "" : trunk + "@{upstream}", std::string("origin/HEAD")}) {
     // A merge that is under way has brought its other side's files already.
     for (const char* ours : {"HEAD", "MERGE_HEAD"}) {
-      const std::string fork = theirs.empty() ? "" : answer(store, {"merge-base", ours, theirs});
-      if (!fork.empty() && (start.empty() || store.is_ancestor(start, fork))) start = fork;
+      const auto fork = theirs.empty() ? std::nullopt : store.merge_base(ours, theirs);
+      if (fork && (start.empty() || store.is_ancestor(start, *fork))) start = *fork;
     }
   }
   if (start.empty()) start = head;

@@ -3,14 +3,15 @@
 #include <optional>
 #include <string>
 
+#include "core/object_id.hpp"
 #include "git/repository.hpp"
 
 namespace handoff::hook {
 
 /// A worktree as an agent's session found it.
 struct SessionStart {
-  std::string head;
-  std::string tree;       ///< with its uncommitted files
+  CommitId head;
+  TreeId tree;            ///< with its uncommitted files
   std::size_t moves = 0;  ///< of HEAD, as its reflog counts them
 
   static SessionStart now(const git::Repository& repository);
@@ -23,7 +24,7 @@ std::string trunk_of(const git::Repository& repository);
 
 /// The commit from which a worktree's own work is measured: its merge base with the trunk, here or
 /// on the remote. On the trunk itself it is where the session began, or has since pulled to.
-std::string start_of_work(const git::Repository& repository, const std::string& trunk,
-                          const std::optional<SessionStart>& session);
+CommitId start_of_work(const git::Repository& repository, const std::string& trunk,
+                       const std::optional<SessionStart>& session);
 
 }  // namespace handoff::hook

@@ -9,7 +9,7 @@ unsigned jobs_for(const Options& options, const TestSettings& settings,
                   const sys::Sandbox& sandbox) {
   if (options.jobs > 0) return options.jobs;
   const bool shares_ports = !sandbox.has_private_network();
-  const bool compiles = runners::runner_named(settings.runner).compiles || !settings.build.empty();
+  const bool compiles = runners::runner_of(settings).compiles || !settings.build.empty();
   return shares_ports || compiles ? 1 : sys::usable_cores();
 }
 

@@ -4,13 +4,12 @@
 
 namespace handoff::judge {
 
-TestReport ask_checkers(Judge& judge, const std::string& tree, const Strings& checkers,
-                        bool fresh) {
+TestReport ask_checkers(Judge& judge, const TreeId& tree, const Strings& checkers, bool fresh) {
   if (checkers.empty()) return {};
   return judge.ask({tree, {checkers}, fresh});
 }
 
-SuiteAnswer ask_suite(Judge& judge, const std::string& tree, const Strings& suite,
+SuiteAnswer ask_suite(Judge& judge, const TreeId& tree, const Strings& suite,
                       const Strings& checkers, bool fresh) {
   const Selection selection{suite};
   const TestReport report = judge.ask({tree, selection, fresh});

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "core/object_id.hpp"
 #include "core/outcome.hpp"
 #include "core/selector.hpp"
 #include "core/settings.hpp"
@@ -10,7 +11,7 @@
 namespace handoff::judge {
 
 struct Question {
-  std::string tree;
+  TreeId tree;
   Selection selection;
   bool fresh = false;  ///< a confirmation: run the tests even if the answer is known
   /// These can only shorten the configured limits. An answer under either is never remembered.
@@ -35,7 +36,7 @@ class Judge {
 };
 
 /// Unlike an empty Selection, no checkers means no tests.
-TestReport ask_checkers(Judge& judge, const std::string& tree, const Strings& checkers,
+TestReport ask_checkers(Judge& judge, const TreeId& tree, const Strings& checkers,
                         bool fresh = false);
 
 struct SuiteAnswer {
@@ -44,7 +45,7 @@ struct SuiteAnswer {
 };
 
 /// Runs the suite. The checkers get a process of their own only if that one left any unanswered.
-SuiteAnswer ask_suite(Judge& judge, const std::string& tree, const Strings& suite,
+SuiteAnswer ask_suite(Judge& judge, const TreeId& tree, const Strings& suite,
                       const Strings& checkers, bool fresh = false);
 
 }  // namespace handoff::judge

@@ -107,7 +107,7 @@ int LocalJudge::runs_of(const Selection& selection) const {
   return trials_.contains(selection.selectors) ? trials_.at(selection.selectors) : 0;
 }
 
-bool LocalJudge::has_recalled(const std::string& tree) const {
+bool LocalJudge::has_recalled(const TreeId& tree) const {
   const std::scoped_lock lock(mutex_);
   return recalled_.contains(tree);
 }

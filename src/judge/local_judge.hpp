@@ -33,7 +33,7 @@ class LocalJudge final : public Judge {
   /// How often this selection has really been run, on any tree.
   [[nodiscard]] int runs_of(const Selection& selection) const;
   /// Whether an answer about this tree came from an earlier command.
-  [[nodiscard]] bool has_recalled(const std::string& tree) const;
+  [[nodiscard]] bool has_recalled(const TreeId& tree) const;
   [[nodiscard]] const TestEnvironment& environment() const { return environment_; }
 
  private:

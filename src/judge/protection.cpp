@@ -30,14 +30,14 @@ std::string definition_of(const std::string& source, const std::string& name) {
 
 }  // namespace
 
-Protection::Protection(git::Store store, std::string trusted_tree, const TestSettings& settings,
+Protection::Protection(git::Store store, TreeId trusted_tree, const TestSettings& settings,
                        const Graph& graph, Reach reach)
     : store_(std::move(store)),
       trusted_(std::move(trusted_tree)),
       checkers_(graph.checkers()),
       locations_(locations_of(checkers_)),
-      test_files_(runners::runner_named(settings.runner).test_files),
-      settings_files_(runners::runner_named(settings.runner).settings_files),
+      test_files_(runners::runner_of(settings).test_files),
+      settings_files_(runners::runner_of(settings).settings_files),
       chosen_(settings.protect),
       owned_(graph.staffed_paths()),
       reach_(reach) {
@@ -71,20 +71,20 @@ bool Protection::protects(const std::string& path) const {
   return any_covers(settings_files_, path) || (guarded && (is_test || !any_covers(owned_, path)));
 }
 
-Protection::Applied Protection::apply(const std::string& tree) const {
+Protection::Applied Protection::apply(const TreeId& tree) const {
   std::vector<git::Entry> restored = store_.changes(tree, trusted_);
   std::erase_if(restored, [&](const git::Entry& entry) { return !protects(entry.path); });
   return {store_.edit(tree, restored), git::paths_of(restored)};
 }
 
-Strings Protection::edited_checkers(const std::string& tree) const {
+Strings Protection::edited_checkers(const TreeId& tree) const {
   const Strings changed = git::paths_of(store_.changes(trusted_, tree));
   Strings edited;
   for (const auto& checker : checkers_) {
     const std::string file = location_of(checker);
     if (!has(changed, file) || protects(file)) continue;
     const std::string name = checker.substr(checker.rfind(':') + 1);
-    const auto text_in = [&](const std::string& each) {
+    const auto text_in = [&](const TreeId& each) {
       return definition_of(store_.read(each, file).value_or(""), name);
     };
     if (text_in(trusted_) != text_in(tree)) edited.push_back(checker);

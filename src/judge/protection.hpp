@@ -17,24 +17,24 @@ class Protection {
   };
 
   struct Applied {
-    std::string tree;
+    TreeId tree;
     Strings overridden;  ///< replaced, restored or removed
   };
 
-  Protection(git::Store store, std::string trusted_tree, const TestSettings& settings,
+  Protection(git::Store store, TreeId trusted_tree, const TestSettings& settings,
              const Graph& graph, Reach reach);
 
   [[nodiscard]] bool protects(const std::string& path) const;
   /// `tree` with the trusted version of every protected file, and no new ones.
-  [[nodiscard]] Applied apply(const std::string& tree) const;
+  [[nodiscard]] Applied apply(const TreeId& tree) const;
   /// Checkers that lie in a unit's own files, and so cannot be replaced, whose text has changed.
-  [[nodiscard]] Strings edited_checkers(const std::string& tree) const;
+  [[nodiscard]] Strings edited_checkers(const TreeId& tree) const;
 
  private:
   [[nodiscard]] bool holds_checker(const std::string& path) const;
 
   git::Store store_;
-  std::string trusted_;
+  TreeId trusted_;
   Strings checkers_;
   Strings locations_;  ///< of the protected tests: files, folders, packages, class names
   Strings test_files_;

@@ -8,6 +8,7 @@
 #include "judge/cache_folder.hpp"
 #include "projects/detection.hpp"
 #include "runners/python.hpp"
+#include "runners/runner.hpp"
 #include "snapshot/dependencies.hpp"
 #include "snapshot/working_tree.hpp"
 #include "sys/hash.hpp"
@@ -42,7 +43,7 @@ std::vector<Path> named_in_tmp(const TestSettings& settings, const sys::Environm
 
 /// Tests can then be pointed at them, whether or not the project is installed. A loose module there
 /// could hide one of Python's own, and an extension would not have been built.
-bool packages_lie_in_src(const git::Store& store, const std::string& tree) {
+bool packages_lie_in_src(const git::Store& store, const TreeId& tree) {
   const Strings files = git::paths_of(*store.listing(tree));
   const auto is_loose = [](const auto& file) {
     return parent_of(file) == "src" && file.ends_with(".py");
@@ -134,12 +135,13 @@ void refuse_links_into_checkouts(const TestEnvironment& environment) {
 
 std::string activation_of(const TestEnvironment& environment) {
   const std::string chosen = sys::variable("VIRTUAL_ENV", environment.sandbox.env);
-  if (chosen == sys::variable("VIRTUAL_ENV") || !environment.settings.is_python()) return "";
+  if (chosen == sys::variable("VIRTUAL_ENV") || !runners::is_python(environment.settings))
+    return "";
   return ". " + shell_quote(chosen + "/bin/activate") + " && ";
 }
 
 TestEnvironment repository_environment(const git::Repository& repository, const Config& config,
-                                       const std::string& tree, const Options& options) {
+                                       const TreeId& tree, const Options& options) {
   // Trying the sandbox is mostly waiting.
   auto sandboxed = std::async(std::launch::async, [&] { return options.sandbox && has_sandbox(); });
   TestEnvironment environment{
@@ -149,7 +151,7 @@ TestEnvironment repository_environment(const git::Repository& repository, const 
       .unversioned = repository.unversioned(),
       .history = {.objects = repository.objects(),
                   .shallow = repository.git_folders().front() / "shallow",
-                  .head = repository.store().find_commit("HEAD").value_or(""),
+                  .head = repository.store().find_commit("HEAD").value_or(CommitId()),
                   .tags = repository.store().output(
                       {"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"})},
       .conversions = repository.conversions()};
@@ -174,7 +176,7 @@ TestEnvironment repository_environment(const git::Repository& repository, const 
       sys::prepend_path(env, "PATH", dependency.source / "bin");
     }
   }
-  if (config.tests.runner.empty() && environment.settings.is_python() &&
+  if (config.tests.runner.empty() && runners::is_python(environment.settings) &&
       packages_lie_in_src(environment.store, tree)) {
     sys::Environment with_src{{"PYTHONPATH", sys::variable("PYTHONPATH")}};
     sys::prepend_path(with_src, "PYTHONPATH", "src");

@@ -10,7 +10,7 @@ namespace handoff::judge {
 
 /// The runner is detected, if it has to be, from `tree`.
 TestEnvironment repository_environment(const git::Repository& repository, const Config& config,
-                                       const std::string& tree, const Options& options);
+                                       const TreeId& tree, const Options& options);
 
 /// What a shell needs before a command, to have the virtual environment that the environment has
 /// chosen.

@@ -144,8 +144,8 @@ runners::Inputs inputs_of(const TestReport& report, const runners::RunContext& c
   if (context.sandbox.isolation == sys::Isolation::container)
     return contains(context.sandbox.image, "@sha256:") ? runners::Inputs(Strings{}) : std::nullopt;
   // A build may have failed for want of a download, or of a library.
-  const bool builds = !context.settings.is_python() || !context.settings.build.empty();
-  const auto list_inputs = runners::runner_named(context.settings.runner).inputs;
+  const bool builds = !runners::is_python(context.settings) || !context.settings.build.empty();
+  const auto list_inputs = runners::runner_of(context.settings).inputs;
   if (list_inputs == nullptr || (builds && !report.faults().empty())) return std::nullopt;
   runners::Inputs inputs = list_inputs(context);
   if (!inputs) return std::nullopt;
@@ -157,7 +157,7 @@ runners::Inputs inputs_of(const TestReport& report, const runners::RunContext& c
 
 Trial run_trial(const TestEnvironment& environment, WorkerSlot& slot, const Question& question,
                 Start start, const std::function<void(const Strings&)>& expect_inputs) {
-  const runners::Runner& runner = runners::runner_named(environment.settings.runner);
+  const runners::Runner& runner = runners::runner_of(environment.settings);
   snapshot::Snapshot& snapshot = slot.snapshot;
   if (snapshot.open() && start == Start::warm) warm_up(environment, runner, slot);
   const git::RealContent content =
@@ -198,6 +198,10 @@ Trial run_trial(const TestEnvironment& environment, WorkerSlot& slot, const Ques
   } else {
     trial.report = runner.run(context, question.selection);
   }
+  // A coverage floor, say, is about the whole suite. A task is scored by its tests, as published.
+  const bool is_task = environment.git_folders.empty();
+  if (is_task || question.selection.selectors != environment.settings.suite)
+    trial.report.drop_faults_outside_tests();
   saved.get();
   require_room(trial.report, snapshot.files());
   if (!context.killed) snapshot.mark_sound();

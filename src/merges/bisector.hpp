@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/finding.hpp"
 #include "core/graph.hpp"
 #include "judge/judge.hpp"
 #include "merges/merge_set.hpp"
@@ -25,12 +26,6 @@ struct FailureKey {
   auto operator<=>(const FailureKey&) const = default;
   /// How it fails in `report`, if it does.
   [[nodiscard]] std::optional<TestResult> failure_in(const TestReport& report) const;
-};
-
-/// How often something failed, of the times that it was run.
-struct Tally {
-  int failed = 0;
-  int runs = 0;
 };
 
 /// A smallest group on which some tests fail: they pass if any one member is taken away.

@@ -24,7 +24,7 @@ class CandidateFinder {
  private:
   [[nodiscard]] std::string default_base(const Strings& arguments) const {
     const git::Worktree& main = worktrees_.at(0);
-    if (main.branch.empty()) return main.head.substr(0, 12);
+    if (main.branch.empty()) return main.head.abbreviated(12);
     for (const char* trunk : {"main", "master"}) {
       if (has(arguments, main.branch) && store_.find_commit(trunk)) return trunk;
     }
@@ -33,14 +33,14 @@ class CandidateFinder {
 
   Candidate last_commit(const std::string& revision, const std::string& why) {
     found_.notes.push_back(revision + " is taken as it was last committed: " + why + ".");
-    const std::string commit = store_.commit_of(revision);
+    const CommitId commit = store_.commit_of(revision);
     return {revision, revision, commit, commit};
   }
 
   /// An agent may commit meanwhile, so this reads until the files and HEAD are of one moment.
   Candidate pin(const git::Worktree& worktree) {
     if (!worktree.has_files)
-      return last_commit(worktree.branch.empty() ? worktree.head : worktree.branch,
+      return last_commit(worktree.branch.empty() ? worktree.head.str() : worktree.branch,
                          "its worktree's folder is gone");
     const git::Repository repository(worktree.path, store_.scratch());
     if (const std::string branch = repository.rebased_branch(); !branch.empty())
@@ -50,20 +50,19 @@ class CandidateFinder {
         .argument = worktree.path,
         .worktree = worktree.path,
         .detached = worktree.branch.empty()};
-    std::string tree;
+    TreeId tree;
     constexpr int most_tries = 20;
     for (int tries = 1; tree.empty(); ++tries) {
       try {
         candidate.head = repository.store().commit_of("HEAD");
         tree = snapshot::working_tree(repository, keep_);
-        if (tries < most_tries && repository.store().commit_of("HEAD") != candidate.head)
-          tree.clear();
+        if (tries < most_tries && repository.store().commit_of("HEAD") != candidate.head) tree = {};
       } catch (const EnvironmentError&) {  // a file went while git was reading it
         if (tries >= most_tries) throw;
       }
     }
     candidate.uncommitted = git::paths_of(store_.changes(candidate.head, tree));
-    Strings parents{candidate.head};
+    std::vector<CommitId> parents{candidate.head};
     if (const auto merging = repository.store().find_commit("MERGE_HEAD"))
       parents.push_back(*merging);
     candidate.commit = candidate.uncommitted.empty()
@@ -75,8 +74,7 @@ class CandidateFinder {
   void take_worktrees() {
     for (const auto& worktree : worktrees_) {
       if (worktree.head.empty()) continue;
-      if (!store_.is_shallow() &&
-          !store_.try_run({"merge-base", found_.base, worktree.head}).ok()) {
+      if (!store_.is_shallow() && !store_.merge_base(found_.base, worktree.head)) {
         found_.notes.push_back(worktree.path.string() + " is left out: it shares no history with " +
                                found_.base_name + ".");
         continue;
@@ -130,7 +128,7 @@ class CandidateFinder {
         worktrees_, [&](const auto& each) { return fs::equivalent(each.path, argument, absent); });
     if (worktree != worktrees_.end()) return pin(*worktree);
     if (!sys::is_file(argument)) return {.commit = store_.commit_of(argument)};
-    const std::string tree = store_.apply(found_.base, fs::absolute(argument));
+    const TreeId tree = store_.apply(found_.base, fs::absolute(argument));
     return {.name = argument,
             .argument = fs::absolute(argument),
             .commit =

@@ -11,8 +11,8 @@ namespace handoff::merges {
 struct Candidate {
   std::string name;
   std::string argument;  ///< names it again on a command line
-  std::string commit;    ///< with its uncommitted files, if it has any
-  std::string head;      ///< its last real commit; empty for a patch
+  CommitId commit;       ///< with its uncommitted files, if it has any
+  CommitId head;         ///< its last real commit; empty for a patch
   Path worktree;
   bool detached = false;
   Strings uncommitted;
@@ -20,7 +20,7 @@ struct Candidate {
 
 struct Candidates {
   std::string base_name;
-  std::string base;
+  CommitId base;
   std::vector<Candidate> candidates;
   Strings notes;  ///< what was left out, and why
 };

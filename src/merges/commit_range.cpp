@@ -11,7 +11,7 @@ std::vector<Checkpoint> commits(const git::Store& store, const Strings& which) {
   std::vector<Checkpoint> found;
   for (const auto& line : split(store.output(args), '\n')) {
     const std::size_t digits = line.find(' ');
-    found.push_back({line.substr(0, digits), line.substr(digits + 1, digits),
+    found.push_back({TreeId(line.substr(0, digits)), CommitId(line.substr(digits + 1, digits)),
                      trim(line.substr(2 * digits + 2))});
   }
   return found;
@@ -19,7 +19,7 @@ std::vector<Checkpoint> commits(const git::Store& store, const Strings& which) {
 
 }  // namespace
 
-Checkpoint checkpoint_at(const git::Store& store, const std::string& commit) {
+Checkpoint checkpoint_at(const git::Store& store, const CommitId& commit) {
   return commits(store, {"--max-count=1", commit}).at(0);
 }
 
@@ -30,13 +30,13 @@ CommitRange commit_range(const git::Store& store, const std::string& text) {
   const auto end = [&](const std::string& name) {
     return store.commit_of(name.empty() ? "HEAD" : name);
   };
-  const std::string from = end(text.substr(0, dots));
-  const std::string to = end(text.substr(dots + 2));
+  const CommitId from = end(text.substr(0, dots));
+  const CommitId to = end(text.substr(dots + 2));
   store.require_common_history(from, to);
-  CommitRange range{commits(store, {"--first-parent", "--reverse", from + ".." + to})};
+  CommitRange range{commits(store, {"--first-parent", "--reverse", from.str() + ".." + to.str()})};
   if (range.checkpoints.empty())
     throw UsageError("there are no commits in " + text, "Put the older revision first.");
-  if (const auto parent = store.find_commit(range.checkpoints.front().commit + "^"))
+  if (const auto parent = store.parent_of(range.checkpoints.front().commit))
     range.origin = store.tree_of(*parent);
   return range;
 }

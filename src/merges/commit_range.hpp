@@ -7,10 +7,10 @@ namespace handoff::merges {
 
 struct CommitRange {
   std::vector<Checkpoint> checkpoints;  ///< at least one, the oldest first
-  std::string origin;                   ///< the tree before the first, if there is one
+  TreeId origin;                        ///< the tree before the first, if there is one
 };
 
-Checkpoint checkpoint_at(const git::Store& store, const std::string& commit);
+Checkpoint checkpoint_at(const git::Store& store, const CommitId& commit);
 /// The first-parent commits of `A..B`.
 CommitRange commit_range(const git::Store& store, const std::string& text);
 

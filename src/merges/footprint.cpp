@@ -19,17 +19,17 @@ bool has_folder(const std::vector<git::Entry>& files, const std::string& folder)
 
 }  // namespace
 
-Footprint::Footprint(const git::Store& store, const std::string& base, const std::string& commit,
-                     const std::string& merged) {
-  const Strings own = split(store.output({"rev-list", commit, "^" + base}), '\n');
+Footprint::Footprint(const git::Store& store, const CommitId& base, const CommitId& commit,
+                     const TreeId& merged) {
+  const Strings own = split(store.output({"rev-list", commit, "^" + base.str()}), '\n');
   commits_.insert(own.begin(), own.end());
   const Strings forks = split(store.output({"merge-base", "--all", base, commit}), '\n');
   is_plain_ = forks.size() == 1;
+  const CommitId fork(forks.at(0));
 
   // Both: the base may have renamed one of its files since, or made the same edit.
   std::vector<git::Entry> changes = store.changes(store.tree_of(base), merged);
-  for (auto& change :
-       forks.at(0) == base ? std::vector<git::Entry>{} : store.changes(forks[0], commit))
+  for (auto& change : fork == base ? std::vector<git::Entry>{} : store.changes(fork, commit))
     changes.push_back(std::move(change));
   git::Listing left;
   for (const auto& change : changes) {
@@ -42,7 +42,7 @@ Footprint::Footprint(const git::Store& store, const std::string& base, const std
     }
   }
   // With another's new files, what the base has deleted since may look like a rename.
-  for (const auto& drift : store.changes(forks[0], base)) {
+  for (const auto& drift : store.changes(fork, base)) {
     const std::string top = drift.path.substr(0, drift.path.find('/'));
     if (drift.deleted() && (files_.contains(top) || folders_.contains(top))) is_plain_ = false;
   }

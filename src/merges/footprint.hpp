@@ -12,8 +12,8 @@ namespace handoff::merges {
 class Footprint {
  public:
   /// `merged` is the tree of `commit` merged into `base`.
-  Footprint(const git::Store& store, const std::string& base, const std::string& commit,
-            const std::string& merged);
+  Footprint(const git::Store& store, const CommitId& base, const CommitId& commit,
+            const TreeId& merged);
 
   /// If not, the two merge into the base without a conflict.
   [[nodiscard]] bool touches(const Footprint& other) const;

@@ -5,8 +5,8 @@
 
 namespace handoff::merges {
 
-Strings interference(const Measure& measure, const Strings& suite, const std::string& merged,
-                     const Strings& parts) {
+Strings interference(const Measure& measure, const Strings& suite, const TreeId& merged,
+                     const std::vector<TreeId>& parts) {
   const TestReport whole = measure(merged, {suite}, false);
   std::vector<FailureKey> suspects;
   for (const auto& result : score_suite(whole, suite, {}).failing) {
@@ -18,7 +18,7 @@ Strings interference(const Measure& measure, const Strings& suite, const std::st
     for (const auto& check : suspects) ids.push_back(check.selector);
     return ids;
   };
-  const auto keep_those_that = [&](bool fail, const std::string& tree, const Selection& selection) {
+  const auto keep_those_that = [&](bool fail, const TreeId& tree, const Selection& selection) {
     if (suspects.empty()) return;
     const TestReport report = measure(tree, selection, true);
     std::erase_if(suspects, [&](const FailureKey& check) {

@@ -31,9 +31,9 @@ const MergeSet::Merged& MergeSet::merged(const Group& group) {
   if (!group.empty() && !result.commit.empty()) {
     const Member& last = members_.at(group.back());
     git::Merge merge = store_.merge(result.commit, last.commit);
-    const std::string commit =
+    const CommitId commit =
         merge.tree.empty()
-            ? ""
+            ? CommitId()
             : store_.commit(merge.tree, {result.commit, last.commit}, "Merge " + last.name);
     result = {commit, std::move(merge.tree), std::move(merge.conflicts)};
   }

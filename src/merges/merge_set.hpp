@@ -24,16 +24,16 @@ class MergeSet {
  public:
   struct Member {
     std::string name;
-    std::string commit;
+    CommitId commit;
   };
 
   struct Merged {
-    std::string commit;  ///< empty if there are conflicts
-    std::string tree;
+    CommitId commit;  ///< empty if there are conflicts
+    TreeId tree;
     Strings conflicts;
   };
 
-  MergeSet(git::Store store, std::string base, std::vector<Member> members)
+  MergeSet(git::Store store, CommitId base, std::vector<Member> members)
       : store_(std::move(store)), base_(std::move(base)), members_(std::move(members)) {}
 
   /// The members merged into the base one after another. A group is merged only once, so what was
@@ -42,7 +42,7 @@ class MergeSet {
   bool merges(const Group& group) { return !merged(group).commit.empty(); }
   /// Whether each of two merges alone, and they merge together. Git is asked only if they touch.
   bool fit(std::size_t one, std::size_t other);
-  const std::string& tree_of(const Group& group) { return merged(group).tree; }
+  const TreeId& tree_of(const Group& group) { return merged(group).tree; }
 
   [[nodiscard]] std::size_t size() const { return members_.size(); }
   [[nodiscard]] Strings names(const Group& group) const;
@@ -52,7 +52,7 @@ class MergeSet {
   const Footprint& footprint_of(std::size_t member);
 
   git::Store store_;
-  std::string base_;
+  CommitId base_;
   std::vector<Member> members_;
   std::mutex mutex_;
   std::map<Group, Merged> merged_;

@@ -12,25 +12,26 @@ namespace {
 constexpr std::size_t neighbours = 3;
 
 struct Step {
-  std::string commit;
-  std::string before;
-  std::string after;
+  CommitId commit;
+  TreeId before;
+  TreeId after;
 };
 
 /// Merges two trees over a third. Git 2.39 takes no merge base, so commits are made to imply it.
-std::string merge_over(const git::Store& store, const std::string& base, const std::string& ours,
-                       const std::string& theirs) {
-  const std::string root = store.commit(base, {}, "Base");
+TreeId merge_over(const git::Store& store, const TreeId& base, const TreeId& ours,
+                  const TreeId& theirs) {
+  const CommitId root = store.commit(base, {}, "Base");
   return store.merge(store.commit(ours, {root}, "Ours"), store.commit(theirs, {root}, "Theirs"))
       .tree;
 }
 
 }  // namespace
 
-Mined mine_pairs(const git::Store& store, const Strings& commits, const Strings& test_files) {
+Mined mine_pairs(const git::Store& store, const std::vector<CommitId>& commits,
+                 const Strings& test_files) {
   std::vector<Step> steps;
   for (const auto& commit : commits) {
-    const auto parent = store.find_commit(commit + "^");
+    const auto parent = store.parent_of(commit);
     const auto is_code = [&](const git::Entry& file) {
       return syntax::is_source(file.path) && !any_covers(test_files, file.path);
     };
@@ -44,10 +45,10 @@ Mined mine_pairs(const git::Store& store, const Strings& commits, const Strings&
       const Step& older = steps[first];
       const Step& newer = steps[second];
       ++mined.candidates;
-      const std::string moved = merge_over(store, newer.before, older.before, newer.after);
-      const std::string merged = moved.empty() || moved == older.before
-                                     ? ""
-                                     : merge_over(store, older.before, older.after, moved);
+      const TreeId moved = merge_over(store, newer.before, older.before, newer.after);
+      const TreeId merged = moved.empty() || moved == older.before
+                                ? TreeId()
+                                : merge_over(store, older.before, older.after, moved);
       if (!merged.empty())
         mined.pairs.push_back({{older.commit, newer.commit}, {older.after, moved}, merged});
     }

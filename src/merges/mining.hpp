@@ -10,8 +10,8 @@ namespace handoff::merges {
 /// Two changes on one base, as trees, and their merge.
 struct Pair {
   Strings names;
-  Strings parts;
-  std::string merged;
+  std::vector<TreeId> parts;
+  TreeId merged;
 };
 
 struct Mined {
@@ -21,6 +21,7 @@ struct Mined {
 
 /// Pairs among `commits`, a first-parent line with the oldest first, that lie near each other, each
 /// change source files other than `test_files`, and apply independently to the older one's parent.
-Mined mine_pairs(const git::Store& store, const Strings& commits, const Strings& test_files);
+Mined mine_pairs(const git::Store& store, const std::vector<CommitId>& commits,
+                 const Strings& test_files);
 
 }  // namespace handoff::merges

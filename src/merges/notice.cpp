@@ -34,8 +34,7 @@ std::size_t mentions(const std::set<std::string>& clues, const std::string& text
 }
 
 /// Overloads share a name, so they are taken as one symbol.
-std::map<std::string, syntax::Symbol> symbols_by_name(const git::Store& store,
-                                                      const std::string& tree,
+std::map<std::string, syntax::Symbol> symbols_by_name(const git::Store& store, const ObjectId& tree,
                                                       const std::string& file) {
   std::map<std::string, syntax::Symbol> found;
   if (!syntax::is_source(file)) return found;
@@ -47,7 +46,7 @@ std::map<std::string, syntax::Symbol> symbols_by_name(const git::Store& store,
   return found;
 }
 
-void add_symbols(const git::Store& store, const std::string& from, const std::string& to,
+void add_symbols(const git::Store& store, const ObjectId& from, const ObjectId& to,
                  const std::string& file, const std::set<std::string>& clues,
                  std::vector<Item>& items) {
   const auto before = symbols_by_name(store, from, file);
@@ -102,9 +101,8 @@ std::string weightiest(std::vector<Item> items, std::size_t limit, const std::st
 
 }  // namespace
 
-std::string describe_changes(const git::Store& store, const std::string& from,
-                             const std::string& to, const Strings& paths, const std::string& clues,
-                             std::size_t limit) {
+std::string describe_changes(const git::Store& store, const ObjectId& from, const ObjectId& to,
+                             const Strings& paths, const std::string& clues, std::size_t limit) {
   Strings files = git::paths_of(store.changes(from, to));
   std::erase_if(files, [&](const std::string& file) { return !any_covers(paths, file); });
   std::ranges::stable_partition(files, syntax::is_source);

@@ -9,8 +9,7 @@ namespace handoff::merges {
 /// What changed under `paths` between two trees or commits, for an agent to read: the symbols with
 /// their signatures, and then hunks, up to about `limit` bytes. What `clues` mention (a failure's
 /// message, the reader's own change) comes first. Empty if nothing changed.
-std::string describe_changes(const git::Store& store, const std::string& from,
-                             const std::string& to, const Strings& paths, const std::string& clues,
-                             std::size_t limit);
+std::string describe_changes(const git::Store& store, const ObjectId& from, const ObjectId& to,
+                             const Strings& paths, const std::string& clues, std::size_t limit);
 
 }  // namespace handoff::merges

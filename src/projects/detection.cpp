@@ -4,8 +4,7 @@
 
 namespace handoff::projects {
 
-TestSettings complete_settings(const Config& config, const git::Store& store,
-                               const std::string& tree) {
+TestSettings complete_settings(const Config& config, const git::Store& store, const TreeId& tree) {
   std::optional<Strings> files;
   const runners::TreeFiles project{
       [&]() -> const Strings& {

@@ -4,6 +4,7 @@
 
 #include "core/paths.hpp"
 #include "core/selector.hpp"
+#include "runners/runner.hpp"
 #include "sys/error.hpp"
 
 namespace handoff::projects {
@@ -21,7 +22,7 @@ std::string in_any_case(const std::string& glob) {
 
 class Speller {
  public:
-  Speller(const git::Store& store, const Strings& trees) {
+  Speller(const git::Store& store, const std::vector<TreeId>& trees) {
     for (const auto& tree : trees) append(files_, git::paths_of(*store.listing(tree)));
     for (const auto& file : files_) lowered_.push_back(lower_case(file));
   }
@@ -58,11 +59,11 @@ class Speller {
 };
 
 /// Asked first, since to list a large tree takes long.
-Strings absent_from(const git::Store& store, const std::string& tree, Strings paths) {
+Strings absent_from(const git::Store& store, const TreeId& tree, Strings paths) {
   std::erase_if(paths, [](const auto& path) { return path == "." || contains(path, "\n"); });
   if (paths.empty()) return {};
   std::string questions;
-  for (const auto& path : paths) questions += tree + ":" + path + "\n";
+  for (const auto& path : paths) questions += tree.str() + ":" + path + "\n";
   const Strings answers =
       split(store.output({"cat-file", "--batch-check=found"}, {.input = questions}), '\n');
   Strings absent;
@@ -72,7 +73,8 @@ Strings absent_from(const git::Store& store, const std::string& tree, Strings pa
   return absent;
 }
 
-void respell(const std::vector<Strings*>& lists, const git::Store& store, const Strings& trees) {
+void respell(const std::vector<Strings*>& lists, const git::Store& store,
+             const std::vector<TreeId>& trees) {
   Strings selectors;
   for (const Strings* list : lists) append(selectors, *list);
   const Strings absent = absent_from(store, trees.back(), locations_of(selectors));
@@ -93,11 +95,12 @@ void respell(const std::vector<Strings*>& lists, const git::Store& store, const 
 
 }  // namespace
 
-void match_letter_case(Config& config, const git::Store& store, const Strings& trees) {
+void match_letter_case(Config& config, const git::Store& store, const std::vector<TreeId>& trees) {
   std::vector<Strings*> lists{&config.tests.protect};
   for (auto& unit : config.graph.units) lists.push_back(&unit.paths);
-  // Their selectors start with a class, and not with a path.
-  if (config.tests.runner != "junit" && config.tests.runner != "maven") {
+  // The name of a class is not a path.
+  if (config.tests.runner.empty() ||
+      runners::runner_of(config.tests).location != runners::Location::class_name) {
     lists.push_back(&config.tests.suite);
     for (auto& unit : config.graph.units) lists.push_back(&unit.tests);
     for (auto& handoff : config.graph.handoffs)
@@ -106,11 +109,12 @@ void match_letter_case(Config& config, const git::Store& store, const Strings& t
   respell(lists, store, trees);
 }
 
-void match_letter_case(Strings& selectors, const git::Store& store, const Strings& trees) {
+void match_letter_case(Strings& selectors, const git::Store& store,
+                       const std::vector<TreeId>& trees) {
   respell({&selectors}, store, trees);
 }
 
-Strings naming_nothing(const Strings& paths, const git::Store& store, const std::string& tree) {
+Strings naming_nothing(const Strings& paths, const git::Store& store, const TreeId& tree) {
   Strings absent = absent_from(store, tree, paths);
   if (absent.empty()) return {};
   const git::Listing files = store.listing(tree);

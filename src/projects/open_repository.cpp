@@ -8,7 +8,7 @@ namespace handoff::projects {
 
 namespace {
 
-std::optional<std::string> config_of(const git::Store& store, const std::string& tree) {
+std::optional<std::string> config_of(const git::Store& store, const TreeId& tree) {
   if (auto text = store.read(tree, std::string(config::file_name))) return text;
   for (const auto& name :
        split(store.output({"ls-tree", "-z", "--name-only", "--full-tree", tree}), '\0')) {
@@ -47,11 +47,11 @@ OpenRepository::OpenRepository(const Path& config_file, const std::string& trust
   }
 }
 
-Config OpenRepository::config_for(const Strings& trees) const {
+Config OpenRepository::config_for(const std::vector<TreeId>& trees) const {
   Config config = config_;
   // What a change adds must not alter what the trusted configuration means.
   match_letter_case(config, repository_.store(),
-                    trusted_tree_.empty() ? trees : Strings{trusted_tree_});
+                    trusted_tree_.empty() ? trees : std::vector{trusted_tree_});
   return config;
 }
 

@@ -17,14 +17,14 @@ class OpenRepository {
   [[nodiscard]] const git::Repository& repository() const { return repository_; }
   [[nodiscard]] const Config& config() const { return config_; }
   /// With its paths in the letter case of the trees that it is to judge.
-  [[nodiscard]] Config config_for(const Strings& trees) const;
+  [[nodiscard]] Config config_for(const std::vector<TreeId>& trees) const;
   /// Empty unless `trust` was given.
-  [[nodiscard]] const std::string& trusted_tree() const { return trusted_tree_; }
+  [[nodiscard]] const TreeId& trusted_tree() const { return trusted_tree_; }
 
  private:
   sys::ScratchFolder scratch_;
   git::Repository repository_;
-  std::string trusted_tree_;
+  TreeId trusted_tree_;
   Config config_;
 };
 

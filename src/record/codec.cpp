@@ -40,7 +40,11 @@ void fields(Is<Budget> auto& value, auto visit) {
   FIELD(repair_responses); FIELD(repair_seconds);
   FIELD(manager_responses); FIELD(manager_seconds); FIELD(manager_tokens);
 }
-void fields(Is<TestResult> auto& value, auto visit) { FIELD(id); FIELD(outcome); FIELD(message); }
+void fields(Is<TestResult> auto& value, auto visit) { FIELD(id); FIELD(outcome); FIELD(message); FIELD(failed_parts); }
+void fields(Is<Tally> auto& value, auto visit) { FIELD(failed); FIELD(runs); }
+void fields(Is<Finding> auto& value, auto visit) {
+  FIELD(kind); FIELD(test); FIELD(handoffs); FIELD(is_reached); FIELD(is_accepted); FIELD(is_intermittent); FIELD(tally);
+}
 void fields(Is<Fault> auto& value, auto visit) { FIELD(location); FIELD(outcome); FIELD(message); FIELD(scope); }
 void fields(Is<StoredReport> auto& value, auto visit) { FIELD(separators); FIELD(passed); FIELD(others); FIELD(faults); }
 void fields(Is<Usage> auto& value, auto visit) { FIELD(input); FIELD(cached); FIELD(cache_written); FIELD(output); }
@@ -78,6 +82,7 @@ void fields(Is<ChainPlan> auto& value, auto visit) { FIELD(base_suite); FIELD(st
 void fields(Is<StepJudged> auto& value, auto visit) {
   FIELD(turn); FIELD(step); FIELD(commit); FIELD(tree); FIELD(stop_reason); FIELD(required); FIELD(failing); FIELD(broken);
   FIELD(request_passes); FIELD(own_tests_pass); FIELD(false_alarm); FIELD(is_last); FIELD(notes); FIELD(test_runs);
+  FIELD(findings);
 }
 void fields(Is<Review> auto& value, auto visit) { FIELD(turn); FIELD(accepts); }
 void fields(Is<StoredAnswer> auto& value, auto visit) { FIELD(report); FIELD(notes); FIELD(inputs); FIELD(stamp); FIELD(history); FIELD(mixed); }
@@ -94,6 +99,10 @@ template <typename T>
 Json write(const T& value) {
   if constexpr (Scalar<T>) {
     return value;
+  } else if constexpr (std::derived_from<T, ObjectId>) {
+    return value.str();
+  } else if constexpr (std::same_as<T, Finding::Kind>) {
+    return to_string(value);
   } else if constexpr (std::same_as<T, Outcome>) {
     return to_string(value);
   } else if constexpr (Optional<T>) {
@@ -133,6 +142,10 @@ void read(const Json& json, T& value) {
     value = whole_number<T>(json);
   } else if constexpr (Scalar<T>) {
     value = json.get<T>();
+  } else if constexpr (std::derived_from<T, ObjectId>) {
+    value = T(json.get<std::string>());
+  } else if constexpr (std::same_as<T, Finding::Kind>) {
+    value = parse_finding_kind(json.get<std::string>()).value_or(Finding::Kind::unverified);
   } else if constexpr (std::same_as<T, Outcome>) {
     value = parse_outcome(json.get<std::string>()).value_or(Outcome::failed);
   } else if constexpr (Optional<T>) {

@@ -2,10 +2,20 @@
 
 #include <string>
 
+#include "core/object_id.hpp"
 #include "core/run_result.hpp"
 #include "sys/json.hpp"
 
 /// For the source files that write JSON.
+namespace handoff {
+
+template <typename AnyJson>
+void to_json(AnyJson& json, const ObjectId& id) {
+  json = id.str();
+}
+
+}  // namespace handoff
+
 namespace handoff::record {
 
 template <typename Items, typename Convert>

@@ -12,7 +12,7 @@ constexpr std::size_t most_listed = 10;
 
 std::string origin_of(const merges::Candidate& candidate) {
   if (candidate.head.empty()) return "a patch";
-  std::string text = candidate.head.substr(0, 7) + (candidate.detached ? ", detached" : "");
+  std::string text = candidate.head.abbreviated(7) + (candidate.detached ? ", detached" : "");
   if (!candidate.worktree.empty()) text += " in " + candidate.worktree.string();
   if (!candidate.uncommitted.empty())
     text += ", with uncommitted " + head(join(candidate.uncommitted, ", "), 60);
@@ -87,7 +87,7 @@ void show_study(Page& page, const collide::PairStudy& study) {
 Page collide_page(const collide::CollideResult& result) {
   Page page;
   page.line(
-      {{fmt::format("Onto {} ({})", result.base_name, result.base.substr(0, 7)), Tone::faint}});
+      {{fmt::format("Onto {} ({})", result.base_name, result.base.abbreviated(7)), Tone::faint}});
   page.gap();
   std::vector<Row> rows;
   for (const auto& branch : result.branches) {

@@ -25,9 +25,7 @@ Json branch_fields(const collide::BranchVerdict& branch) {
           {"uncommitted", candidate.uncommitted}};
 }
 
-Json tally_fields(const merges::Tally& tally) {
-  return {{"failed", tally.failed}, {"runs", tally.runs}};
-}
+Json tally_fields(const Tally& tally) { return {{"failed", tally.failed}, {"runs", tally.runs}}; }
 
 Json collision_fields(const collide::Collision& collision) {
   return {{"branches", collision.branches},

@@ -216,10 +216,13 @@ Inputs inputs(const RunContext& context) {
 
 Runner cargo_runner() {
   return {.name = "cargo",
+          .language = Language::rust,
+          .has_tests_in_source = true,
           .install_hint = install_hint,
           .probe = "cargo --version",
           .test_files = {"**/tests/**/*.rs"},
           .settings_files = {"**/.cargo"},
+          .build_files = {"**/Cargo.toml"},
           .compiles = true,
           .detect = [](const TreeFiles& project) { return project.has_file("Cargo.toml"); },
           .default_command = [](const TreeFiles&) -> std::string { return "cargo test"; },

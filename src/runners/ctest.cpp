@@ -242,10 +242,13 @@ class CTestRun {
 
 Runner ctest_runner() {
   return {.name = "ctest",
+          .language = Language::cpp,
+
           .install_hint = install_hint,
           .test_files = {"**/*_test.c*", "**/*_tests.c*", "**/*_unittest.c*", "**/test_*.c*",
                          "**/*-test.c*"},
           .settings_files = {"**/CTestCustom.cmake*", "**/CTestConfig.cmake"},
+          .build_files = {"**/CMakeLists.txt", "**/*.cmake"},
           .compiles = true,
           .detect =
               [](const TreeFiles& project) {

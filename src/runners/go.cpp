@@ -257,9 +257,12 @@ Inputs inputs(const RunContext& context) {
 
 Runner go_runner() {
   return {.name = "go",
+          .language = Language::go,
+          .location = Location::folder,
           .install_hint = install_hint,
           .probe = "go version",
           .test_files = {"**/*_test.go", "**/testdata"},
+          .build_files = {"go.work", "*/**/go.mod"},
           .compiles = true,
           .detect =
               [](const TreeFiles& project) {

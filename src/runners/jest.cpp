@@ -27,6 +27,8 @@ TestReport run(RunContext& context, const Selection& selection) {
 
 Runner jest_runner() {
   return {.name = "jest",
+          .language = Language::javascript,
+
           .install_hint = install_hint,
           .test_files = node_test_files(),
           .settings_files = {"**/jest.config.*", "**/jest.setup.*", "**/setupTests.*",

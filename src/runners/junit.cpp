@@ -148,6 +148,7 @@ TestReport run_junit_command(RunContext& context, const Selection& selection,
 
 Runner junit_runner() {
   return {.name = "junit",
+          .location = Location::class_name,
           .install_hint = "install the program that `command` names",
           .run = run,
           .toolchain = [](const TestSettings& settings, const sys::Environment& env) {

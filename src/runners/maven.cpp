@@ -57,11 +57,14 @@ Inputs inputs(const RunContext& context) {
 
 Runner maven_runner() {
   return {.name = "maven",
+          .language = Language::java,
+          .location = Location::class_name,
           .install_hint = "sudo apt-get install maven",
           .probe = "mvn --version",
           .test_files = {"**/src/test"},
           .settings_files = {".mvn", "mvnw", "**/junit-platform.properties",
                              "**/META-INF/services/org.junit.*"},
+          .build_files = {"**/pom.xml"},
           .outputs = {"target/"},
           .compiles = true,
           .detect = [](const TreeFiles& project) { return project.has_file("pom.xml"); },

@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include "core/outcome.hpp"
 #include "runners/run_context.hpp"
 #include "runners/watchdog.hpp"
-#include "core/outcome.hpp"
 
 /// The events of our plugins, one JSON object a line:
 ///

@@ -60,8 +60,11 @@ Strings settings_files() {
 
 Runner pytest_runner() {
   return {.name = "pytest",
+          .language = Language::python,
+
           .test_files = python_test_files(),
           .settings_files = settings_files(),
+          .takes_selectors = true,
           .detect =
               [](const TreeFiles& project) {
                 return project.has_file("**/test_*.py") || project.has_file("**/*_test.py") ||

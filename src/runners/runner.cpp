@@ -54,6 +54,11 @@ bool TreeFiles::has_file(const std::string& pattern) const {
   return std::ranges::any_of(files(), [&](const auto& file) { return covers(pattern, file); });
 }
 
+std::string Runner::selector_for(const std::string& file) const {
+  if (location == Location::file) return file;
+  return location == Location::folder ? parent_of(file) : ".";
+}
+
 const Runner& runner_named(const std::string& name) {
   const auto found = std::ranges::find(all_runners(), name, &Runner::name);
   if (found == all_runners().end())
@@ -63,13 +68,12 @@ const Runner& runner_named(const std::string& name) {
 
 TestSettings complete(TestSettings settings, const TreeFiles& project, const Strings& checkers) {
   if (settings.runner.empty()) settings.runner = detect(settings, project, checkers);
-  if (settings.command.empty())
-    settings.command = runner_named(settings.runner).default_command(project);
+  if (settings.command.empty()) settings.command = runner_of(settings).default_command(project);
   return settings;
 }
 
 std::optional<std::string> command_for(const TestSettings& settings, const std::string& id) {
-  const auto arguments_for = runner_named(settings.runner).arguments_for;
+  const auto arguments_for = runner_of(settings).arguments_for;
   if (arguments_for == nullptr) return std::nullopt;
   std::string command = settings.build.empty() ? "" : "(" + settings.build + ") && ";
   for (const auto& [name, value] : settings.env) command += name + "=" + shell_quote(value) + " ";

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/language.hpp"
 #include "core/outcome.hpp"
 #include "core/selector.hpp"
 #include "runners/inputs.hpp"
@@ -26,15 +27,23 @@ struct Toolchain {
   sys::Environment env;
 };
 
+/// What stands before the `::` of a test's id.
+enum class Location : std::uint8_t { file, folder, class_name };
+
 /// One test framework.
 struct Runner {
   std::string name;
+  Language language = Language::none;  ///< none: any
+  Location location = Location::file;
+  bool has_tests_in_source = false;  ///< beside the code that they test
   std::string install_hint;
   std::string probe;       ///< prints its version; empty if the command does so given --version
   Strings test_files;      ///< patterns for files that hold nothing but tests
   Strings settings_files;  ///< patterns for its own settings and plugins
+  Strings build_files;     ///< patterns for files that build the code, and can leave tests out too
   Strings outputs;         ///< patterns for build output that may stay from one tree to the next
-  bool compiles = false;   ///< and so is faster on one snapshot than on several at once
+  bool takes_selectors = false;  ///< its own command does, as arguments
+  bool compiles = false;         ///< and so is faster on one snapshot than on several at once
 
   bool (*detect)(const TreeFiles&) = nullptr;
   std::string (*default_command)(const TreeFiles&) = nullptr;
@@ -49,6 +58,9 @@ struct Runner {
   Toolchain (*toolchain)(const TestSettings&, const sys::Environment&) = nullptr;
   /// Asked after `run`. Null if they can never be known.
   Inputs (*inputs)(const RunContext&) = nullptr;
+
+  /// The narrowest selector that is sure to take the tests of this file.
+  [[nodiscard]] std::string selector_for(const std::string& file) const;
 };
 
 Runner pytest_runner();
@@ -62,6 +74,13 @@ Runner maven_runner();
 Runner junit_runner();
 
 const Runner& runner_named(const std::string& name);
+
+inline const Runner& runner_of(const TestSettings& settings) {
+  return runner_named(settings.runner);
+}
+inline bool is_python(const TestSettings& settings) {
+  return runner_of(settings).language == Language::python;
+}
 
 /// `settings` with the runner and its command filled in. Throws if no runner can be detected.
 TestSettings complete(TestSettings settings, const TreeFiles& project, const Strings& checkers);

@@ -106,6 +106,8 @@ Strings settings_files() {
 
 Runner unittest_runner() {
   return {.name = "unittest",
+          .language = Language::python,
+
           .install_hint = "sudo apt-get install python3",
           .probe = "python3 --version",
           .test_files = python_test_files(),

@@ -25,6 +25,8 @@ TestReport run(RunContext& context, const Selection& selection) {
 
 Runner vitest_runner() {
   return {.name = "vitest",
+          .language = Language::javascript,
+
           .install_hint = install_hint,
           .test_files = node_test_files(),
           .settings_files = {"**/vitest.config.*", "**/vitest.workspace.*", "**/vitest.setup.*",

@@ -41,14 +41,14 @@ GitFolder::GitFolder(const GitHistory& history, sys::Sandbox& sandbox) : history
     sandbox.mounts.push_back({Kind::empty, {}, Path(alternates_.back()) / "info"});
 }
 
-void GitFolder::write(const git::Store& store, const Snapshot& snapshot, const std::string& tree) {
+void GitFolder::write(const git::Store& store, const Snapshot& snapshot, const TreeId& tree) {
   const GitHistory& history = *history_;
   if (history.objects.empty()) return;
   const Path git = snapshot.files() / ".git";
+  const auto parents = history.head.empty() ? std::vector<CommitId>{} : std::vector{history.head};
   const bool is_head = !history.head.empty() && store.tree_of(history.head) == tree;
-  git::lay_out_repository(
-      git,
-      is_head ? history.head : store.commit(tree, split(history.head, ' '), "The judged tree"));
+  git::lay_out_repository(git,
+                          is_head ? history.head : store.commit(tree, parents, "The judged tree"));
   sys::write_file(git / "packed-refs", history.tags);
   if (sys::is_file(history.shallow)) fs::copy_file(history.shallow, git / "shallow");
   sys::write_file(git / "objects/info/alternates", join(alternates_, "\n") + "\n");

@@ -9,7 +9,7 @@ namespace handoff::snapshot {
 struct GitHistory {
   Path objects;
   Path shallow;  ///< the file that lists where a shallow clone is cut; it may be absent
-  std::string head;
+  CommitId head;
   std::string tags;  ///< as in packed-refs
 };
 
@@ -20,7 +20,7 @@ class GitFolder {
   /// Shows the user's objects in the sandbox.
   GitFolder(const GitHistory& history, sys::Sandbox& sandbox);
 
-  void write(const git::Store& store, const Snapshot& snapshot, const std::string& tree);
+  void write(const git::Store& store, const Snapshot& snapshot, const TreeId& tree);
   /// Whether anything has read its HEAD or its tags. True where the file system cannot tell.
   [[nodiscard]] bool was_used() const;
 

@@ -53,7 +53,7 @@ bool Snapshot::open() {
   return is_sound_;
 }
 
-bool Snapshot::show(const git::Store& store, const std::string& tree, const Strings& mount_points) {
+bool Snapshot::show(const git::Store& store, const TreeId& tree, const Strings& mount_points) {
   const git::Listing wanted = store.listing(tree);
   if (!inventory_) inventory_ = Inventory::load(folder_ / "inventory");
   bool is_updated = false;

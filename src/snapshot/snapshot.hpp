@@ -19,7 +19,7 @@ class Snapshot {
   bool open();
   /// Makes `files()` hold exactly `tree`, and such output of earlier builds as is still sound.
   /// `mount_points` stay too. False if the folder had to be made anew.
-  bool show(const git::Store& store, const std::string& tree, const Strings& mount_points);
+  bool show(const git::Store& store, const TreeId& tree, const Strings& mount_points);
   /// What the next `show` may keep: `/path`, `/path/`, or `name/` for that name anywhere.
   void keep_outputs(const Strings& patterns) const;
   /// Patterns for all that is in `files()` now and is not of the tree.

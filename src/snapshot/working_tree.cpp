@@ -42,7 +42,7 @@ std::vector<Dependency> find_dependencies(const git::Repository& repository, con
   return dependencies_among(repository.unversioned(), repository.root(), keep);
 }
 
-std::string working_tree(const git::Repository& repository, const Strings& keep) {
+TreeId working_tree(const git::Repository& repository, const Strings& keep) {
   return repository.capture_working_tree([&] {
     Strings left_out;
     for (const auto& dependency : find_dependencies(repository, keep)) {

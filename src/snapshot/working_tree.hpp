@@ -14,6 +14,6 @@ std::vector<Dependency> dependencies_among(const Strings& unversioned, const Pat
 std::vector<Dependency> find_dependencies(const git::Repository& repository, const Strings& keep);
 
 /// The working tree with its uncommitted and untracked files, less its dependencies.
-std::string working_tree(const git::Repository& repository, const Strings& keep);
+TreeId working_tree(const git::Repository& repository, const Strings& keep);
 
 }  // namespace handoff::snapshot

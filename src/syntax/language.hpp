@@ -1,12 +1,10 @@
 #pragma once
 
-#include <cstdint>
 #include <string_view>
 
-namespace handoff::syntax {
+#include "core/language.hpp"
 
-/// TypeScript counts as JavaScript, and a `.h` file as C++.
-enum class Language : std::uint8_t { none, python, javascript, go, rust, java, c, cpp };
+namespace handoff::syntax {
 
 /// By the file's ending.
 Language language_of(std::string_view path);

@@ -9,9 +9,9 @@
 namespace handoff::tasks {
 namespace {
 
-/// Commits a folder of assets on top of `parent`, as `branch`.
-std::string commit_assets(const git::Store& store, const std::string& folder,
-                          const std::string& parent, const std::string& branch) {
+/// Commits a folder of assets on top of its parent, if it has one, as `branch`.
+CommitId commit_assets(const git::Store& store, const std::string& folder,
+                       const std::vector<CommitId>& parents, const std::string& branch) {
   std::vector<git::Entry> files;
   Strings contents;
   for (const auto& [name, content] : sys::assets()) {
@@ -19,9 +19,9 @@ std::string commit_assets(const git::Store& store, const std::string& folder,
     files.push_back({"100644", "", std::string(name.substr(folder.size()))});
     contents.emplace_back(content);
   }
-  const std::string under = parent.empty() ? store.line({"mktree"}) : store.tree_of(parent);
-  std::string commit = store.commit(store.edit(under, store.write_all(files, contents)),
-                                    split(parent, ' '), "The demo's " + branch);
+  const TreeId under = parents.empty() ? store.empty_tree() : store.tree_of(parents.front());
+  CommitId commit = store.commit(store.edit(under, store.write_all(files, contents)), parents,
+                                 "The demo's " + branch);
   store.run({"update-ref", "refs/heads/" + branch, commit});
   return commit;
 }
@@ -34,14 +34,14 @@ void Demo::write_task() const {
   }
   git::require_git();
   const git::Store store = git::Store::own(task() / "source.git", "sha1");
-  const std::string base = commit_assets(store, "demo/base/", "", "base");
-  const std::string solved = commit_assets(store, "demo/solution/", base, "solution");
+  const CommitId base = commit_assets(store, "demo/base/", {}, "base");
+  const CommitId solved = commit_assets(store, "demo/solution/", {base}, "solution");
   for (const auto& branch : colliding_branches())
-    commit_assets(store, "demo/branches/" + file_name_of(branch) + "/", solved, branch);
+    commit_assets(store, "demo/branches/" + file_name_of(branch) + "/", {solved}, branch);
   const std::string_view requests = sys::asset("demo/chain.toml");
-  std::string last = solved;
+  CommitId last = solved;
   for (const auto& request : config::parse(requests, "the demo's chain", chain()).requests)
-    last = commit_assets(store, "demo/requests/" + request.id + "/", last, request.reference);
+    last = commit_assets(store, "demo/requests/" + request.id + "/", {last}, request.reference);
   sys::write_file(chain() / config::file_name, requests);
   sys::write_file(task() / config::file_name, std::string(sys::asset("demo/base/handoff.toml")) +
                                                   "\n" + std::string(sys::asset("demo/task.toml")));

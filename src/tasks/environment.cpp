@@ -5,6 +5,7 @@
 #include "core/paths.hpp"
 #include "projects/detection.hpp"
 #include "runners/python.hpp"
+#include "runners/runner.hpp"
 #include "sys/container.hpp"
 #include "sys/hash.hpp"
 #include "sys/scratch.hpp"
@@ -35,9 +36,9 @@ std::optional<sys::Sandbox> image_sandbox(const std::string& image, bool pull) {
 }
 
 /// Runs `setup` once for this command and tree, with the network, and returns the folder it filled.
-Path built_environment(const git::Store& store, const std::string& setup, const std::string& tree,
+Path built_environment(const git::Store& store, const std::string& setup, const TreeId& tree,
                        bool sandboxed) {
-  Path folder = sys::cache_folder() / "environments" / sys::short_hash(setup + "\n" + tree);
+  Path folder = sys::cache_folder() / "environments" / sys::short_hash(setup + "\n" + tree.str());
   const Path done = folder.string() + ".done";
   const auto lock = sys::FileLock::wait_for(folder.string() + ".lock");
   if (sys::is_file(done) && sys::is_folder(folder)) return folder;
@@ -70,7 +71,7 @@ Path built_environment(const git::Store& store, const std::string& setup, const 
 }
 
 sys::Sandbox host_sandbox(judge::TestEnvironment& environment, const TaskSettings& task,
-                          const std::string& base_tree, bool sandboxed) {
+                          const TreeId& base_tree, bool sandboxed) {
   if (sandboxed && !sys::bubblewrap_problem().empty()) {
     throw EnvironmentError(
         sys::bubblewrap_problem() + ", so agents could read the solution and your files",
@@ -91,7 +92,7 @@ sys::Sandbox host_sandbox(judge::TestEnvironment& environment, const TaskSetting
   if (!sandboxed) return {.env = env};
 
   const runners::Toolchain toolchain =
-      runners::runner_named(environment.settings.runner).toolchain(environment.settings, env);
+      runners::runner_of(environment.settings).toolchain(environment.settings, env);
   visible.insert(visible.end(), toolchain.folders.begin(), toolchain.folders.end());
   sys::Sandbox sandbox = sys::strict_sandbox(visible, env);
   for (const auto& [name, value] : toolchain.env) {
@@ -111,9 +112,8 @@ sys::Sandbox host_sandbox(judge::TestEnvironment& environment, const TaskSetting
 }  // namespace
 
 judge::TestEnvironment task_environment(const git::Store& store, const Config& config,
-                                        const std::string& base_tree,
-                                        const std::vector<Path>& hidden, const Path& scratch,
-                                        const judge::Options& options) {
+                                        const TreeId& base_tree, const std::vector<Path>& hidden,
+                                        const Path& scratch, const judge::Options& options) {
   const TaskSettings task = config.task.value_or(TaskSettings{});
   judge::TestEnvironment environment{
       .store = store,

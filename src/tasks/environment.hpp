@@ -13,8 +13,7 @@ inline constexpr const char* workspace_path = "/workspace";
 
 /// `hidden` must stay out of sight even if it lies in a folder that is shown.
 judge::TestEnvironment task_environment(const git::Store& store, const Config& config,
-                                        const std::string& base_tree,
-                                        const std::vector<Path>& hidden, const Path& scratch,
-                                        const judge::Options& options);
+                                        const TreeId& base_tree, const std::vector<Path>& hidden,
+                                        const Path& scratch, const judge::Options& options);
 
 }  // namespace handoff::tasks

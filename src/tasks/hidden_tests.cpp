@@ -6,6 +6,7 @@
 #include "core/paths.hpp"
 #include "core/score.hpp"
 #include "runners/runner.hpp"
+#include "syntax/language.hpp"
 #include "sys/parallel.hpp"
 
 namespace handoff::tasks {
@@ -13,7 +14,8 @@ namespace {
 
 /// Rust's unit tests cannot be hidden without the code around them.
 bool lies_in_source(const std::string& selector, const std::string& runner) {
-  return runner == "cargo" && location_of(selector).ends_with(".rs") &&
+  return runners::runner_named(runner).has_tests_in_source &&
+         syntax::is_source(location_of(selector)) &&
          !any_covers(runners::runner_named(runner).test_files, location_of(selector));
 }
 
@@ -41,7 +43,7 @@ HiddenTests::HiddenTests(judge::LocalJudge& judge, std::vector<Request> requests
   for (const auto& request : requests_) holders_.handoffs.push_back({.integrated = request.tests});
 }
 
-std::string HiddenTests::with_tests(const std::string& tree, const std::string& tests_tree) const {
+TreeId HiddenTests::with_tests(const TreeId& tree, const TreeId& tests_tree) const {
   const judge::TestEnvironment& environment = judge_->environment();
   TestSettings settings = environment.settings;
   std::erase_if(settings.suite,
@@ -52,7 +54,7 @@ std::string HiddenTests::with_tests(const std::string& tree, const std::string& 
       .tree;
 }
 
-TestReport HiddenTests::ask(const std::string& tree, std::size_t step, bool fresh) const {
+TestReport HiddenTests::ask(const TreeId& tree, std::size_t step, bool fresh) const {
   Strings hidden;
   for (const auto& request : std::span(requests_).first(step + 1)) append(hidden, request.tests);
   hidden = distinct(hidden);
@@ -68,9 +70,9 @@ TestReport HiddenTests::ask(const std::string& tree, std::size_t step, bool fres
 
 /// A reference need not repeat the files of earlier requests' tests. They are put back, unless
 /// that does harm, as a test that has moved to another file of a Go package would.
-std::string HiddenTests::with_earlier_files(const TaskSource& source, std::size_t step) const {
+TreeId HiddenTests::with_earlier_files(const TaskSource& source, std::size_t step) const {
   const git::Store& store = judge_->environment().store;
-  const std::string& reference = source.request_trees.at(step);
+  const TreeId& reference = source.request_trees.at(step);
   std::map<std::string, git::Entry> absent;
   const Strings present = git::paths_of(store.list(reference));
   for (std::size_t earlier = 0; earlier < step; ++earlier) {
@@ -83,15 +85,15 @@ std::string HiddenTests::with_earlier_files(const TaskSource& source, std::size_
   }
   std::vector<git::Entry> entries;
   for (const auto& [path, entry] : absent) entries.push_back(entry);
-  const std::string fuller = store.edit(reference, entries);
+  const TreeId fuller = store.edit(reference, entries);
   if (fuller == reference) return reference;
   return not_passing(ask(fuller, step), passing_tests(ask(reference, step), {})).empty()
              ? fuller
              : reference;
 }
 
-std::string HiddenTests::problem_with(std::size_t step, const std::string& before,
-                                      const std::string& tests_tree) const {
+std::string HiddenTests::problem_with(std::size_t step, const TreeId& before,
+                                      const TreeId& tests_tree) const {
   const Strings& selectors = requests_[step].tests;
   const TestReport solved = ask(tests_tree, step);
   for (const auto& selector : selectors) {
@@ -111,7 +113,7 @@ std::string HiddenTests::problem_with(std::size_t step, const std::string& befor
 
 ChainPlan HiddenTests::plan(const TaskSource& source, Strings& problems) const {
   const judge::TestEnvironment& environment = judge_->environment();
-  const std::string base = environment.store.tree_of(source.base);
+  const TreeId base = environment.store.tree_of(source.base);
   ChainPlan plan{.steps = std::vector<PlannedStep>(requests_.size())};
   // A reference first: if the runner starts there, a tree on which it cannot is the task's doing.
   (void)ask(source.request_trees.at(0), 0);

@@ -16,19 +16,18 @@ class HiddenTests {
   HiddenTests(judge::LocalJudge& judge, std::vector<Request> requests);
 
   /// `tree` with the test files of `tests_tree` in place of its own.
-  [[nodiscard]] std::string with_tests(const std::string& tree,
-                                       const std::string& tests_tree) const;
+  [[nodiscard]] TreeId with_tests(const TreeId& tree, const TreeId& tests_tree) const;
   /// Runs the suite and the tests of the requests up to `step`.
-  [[nodiscard]] TestReport ask(const std::string& tree, std::size_t step, bool fresh = false) const;
+  [[nodiscard]] TestReport ask(const TreeId& tree, std::size_t step, bool fresh = false) const;
 
   /// Judges the base and every reference. Adds to `problems` each request that is unfit: one whose
   /// tests already pass, or fail on its reference.
   ChainPlan plan(const TaskSource& source, Strings& problems) const;
 
  private:
-  [[nodiscard]] std::string with_earlier_files(const TaskSource& source, std::size_t step) const;
-  [[nodiscard]] std::string problem_with(std::size_t step, const std::string& before,
-                                         const std::string& tests_tree) const;
+  [[nodiscard]] TreeId with_earlier_files(const TaskSource& source, std::size_t step) const;
+  [[nodiscard]] std::string problem_with(std::size_t step, const TreeId& before,
+                                         const TreeId& tests_tree) const;
 
   judge::LocalJudge* judge_;
   std::vector<Request> requests_;

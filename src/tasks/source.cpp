@@ -14,25 +14,25 @@ namespace {
 
 /// Clones the submodules of a repository that we cloned, so that its store can read them.
 void fetch_submodules(const git::Repository& repository, const std::string& url,
-                      const std::string& commit) {
+                      const CommitId& commit) {
   const git::Store& store = repository.store();
   const Strings settings = split(store
-                                     .try_run({"config", "--blob", commit + ":.gitmodules", "-z",
-                                               "--get-regexp", R"(\.path$)"})
+                                     .try_run({"config", "--blob", commit.str() + ":.gitmodules",
+                                               "-z", "--get-regexp", R"(\.path$)"})
                                      .out,
                                  '\0');
   for (const auto& setting : settings) {
     const std::size_t end = setting.find(".path\n");  // "submodule.NAME.path", a line end, the path
     const sys::Exit pinned =
-        store.try_run({"rev-parse", "--verify", commit + ":" + setting.substr(end + 6)});
+        store.try_run({"rev-parse", "--verify", commit.str() + ":" + setting.substr(end + 6)});
     if (!pinned.ok()) continue;
-    const std::string own_url = git::submodule_url(
-        url,
-        store.line({"config", "--blob", commit + ":.gitmodules", setting.substr(0, end) + ".url"}));
+    const std::string own_url =
+        git::submodule_url(url, store.line({"config", "--blob", commit.str() + ":.gitmodules",
+                                            setting.substr(0, end) + ".url"}));
     // Opening it over the same scratch folder adds its objects to the store's.
     fetch_submodules(
         git::Repository(git::cached_clone(own_url, {trim(pinned.out)}), store.scratch()), own_url,
-        trim(pinned.out));
+        CommitId(trim(pinned.out)));
   }
 }
 
@@ -64,9 +64,9 @@ TaskSource fetch_task(const TaskSettings& task, const Path& store_folder,
   const git::Store& theirs = repository.store();
 
   TaskSource source{git::Store::own(store_folder, theirs.object_format())};
-  Strings copies;
+  std::vector<CommitId> copies;
   const auto tree_of = [&](const std::string& revision) {
-    const std::string commit = theirs.commit_of(revision);
+    const CommitId commit = theirs.commit_of(revision);
     if (remote) fetch_submodules(repository, task.repo, commit);
     const auto real_content = [&] {
       return git::with_real_content(theirs, theirs.tree_of(commit), repository.git_folders());
@@ -81,7 +81,7 @@ TaskSource fetch_task(const TaskSettings& task, const Path& store_folder,
     copies.push_back(theirs.commit(content.tree, {}, "Copy"));
     return content.tree;
   };
-  std::string base_tree = tree_of(task.base);
+  TreeId base_tree = tree_of(task.base);
   if (!task.reference.empty()) source.reference_tree = tree_of(task.reference);
   for (const auto& request : requests) source.request_trees.push_back(tree_of(request.reference));
   theirs.copy_objects(copies, store_folder);
@@ -92,7 +92,7 @@ TaskSource fetch_task(const TaskSettings& task, const Path& store_folder,
 }
 
 void match_letter_case(Config& config, const TaskSource& source) {
-  Strings trees{source.store.tree_of(source.base)};
+  std::vector<TreeId> trees{source.store.tree_of(source.base)};
   if (!source.reference_tree.empty()) trees.push_back(source.reference_tree);
   if (!source.request_trees.empty()) trees.push_back(source.request_trees.back());
   projects::match_letter_case(config, source.store, trees);

@@ -10,9 +10,9 @@ namespace handoff::tasks {
 /// A task's trees, in a store that has nothing else of their repository.
 struct TaskSource {
   git::Store store;
-  std::string base;            ///< a commit with no parent
-  std::string reference_tree;  ///< empty if the task has none
-  Strings request_trees;       ///< of a chain's references
+  CommitId base;                      ///< a commit with no parent
+  TreeId reference_tree;              ///< empty if the task has none
+  std::vector<TreeId> request_trees;  ///< of a chain's references
   Strings notes;
 };
 

@@ -75,19 +75,18 @@ void write_source(const Json& spec, const Path& files, const git::Store& store) 
   }
   const git::TemporaryIndex index(store);
   const git::Context context{.index = index.path(), .work_tree = files};
-  const auto with = [&](const std::string& tree,
-                        const std::map<std::string, std::string>& contents) {
+  const auto with = [&](const TreeId& tree, const std::map<std::string, std::string>& contents) {
     std::vector<git::Entry> entries;
     for (const auto& [path, content] : contents)
       entries.push_back(
           {"100644", store.line({"hash-object", "-w", "--stdin"}, {.input = content}), path});
     return store.edit(tree, entries);
   };
-  const std::string base = with(git::capture(store, context, git::untracked_files(store, context)),
-                                {{file, before},
-                                 {"tests/test_interface.py", lines_of(spec, "interface_test")},
-                                 {"tests/test_feature.py", consumer_test(spec)}});
-  const std::string first = store.commit(base, {}, "Base");
+  const TreeId base = with(git::capture(store, context, git::untracked_files(store, context)),
+                           {{file, before},
+                            {"tests/test_interface.py", lines_of(spec, "interface_test")},
+                            {"tests/test_feature.py", consumer_test(spec)}});
+  const CommitId first = store.commit(base, {}, "Base");
   store.run({"update-ref", "refs/heads/base", first});
   store.run({"update-ref", "refs/heads/solution",
              store.commit(with(base, {{file, after}, {consumer_file, lines_of(spec, "feature")}}),

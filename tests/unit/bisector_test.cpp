@@ -50,15 +50,15 @@ class RuleJudge final : public judge::Judge {
   git::Store store_;
   std::vector<Rule> rules_;
   std::mt19937 random_;
-  std::map<std::string, Group> groups_;
+  std::map<TreeId, Group> groups_;
 };
 
 constexpr std::size_t members = 6;
 
 /// Members in `clashing` also write one shared file, each in its own way.
 MergeSet make_set(const git::Store& store, const Group& clashing) {
-  const std::string empty = store.line({"mktree"});
-  const std::string base = store.commit(empty, {}, "Base");
+  const TreeId empty = store.empty_tree();
+  const CommitId base = store.commit(empty, {}, "Base");
   std::vector<MergeSet::Member> all;
   for (std::size_t member = 0; member < members; ++member) {
     const std::string name = std::to_string(member);

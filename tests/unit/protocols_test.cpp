@@ -77,8 +77,8 @@ class Play {
   explicit Play(unsigned seed)
       : seed_(seed), folder_{scratch_.path()}, store_(git::Store::own(folder_.store(), "sha1")) {
     const std::string blob = store_.line({"hash-object", "-w", "--stdin"});
-    base_ = store_.commit(
-        store_.edit(store_.line({"mktree"}), {{"100644", blob, "owned-by-nobody"}}), {}, "Base");
+    base_ = store_.commit(store_.edit(store_.empty_tree(), {{"100644", blob, "owned-by-nobody"}}),
+                          {}, "Base");
   }
 
   History run(const std::string& protocol) {
@@ -110,7 +110,7 @@ class Play {
   sys::ScratchFolder scratch_;
   record::RunFolder folder_;
   git::Store store_;
-  std::string base_;
+  CommitId base_;
 };
 
 void expect_rules_kept(const std::string& protocol, const History& history, const Graph& graph) {
