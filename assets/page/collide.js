@@ -9,9 +9,6 @@
  * @property {Collision[]} collisions
  * @property {Collision[]} intermittent
  * @property {string[]} landable
- * @property {{test: string}[]} flaky
- * @property {{test: string}[]} vanished
- * @property {Failure[]} already_failing
  * @property {Study | null} interference
  */
 
@@ -35,17 +32,6 @@ const studyView = (study) => [
     ),
 ];
 
-/** @type {(title: string, tests: {test: string}[]) => Child} */
-const testList = (title, tests) =>
-  tests.length > 0 && [
-    html("h2", {}, title),
-    html(
-      "ul",
-      {},
-      tests.map(({ test }) => html("li", {}, html("code", {}, test))),
-    ),
-  ];
-
 /** @type {(result: CollideResult) => Child} */
 function collideView(result) {
   const { branches, interference } = result;
@@ -64,7 +50,7 @@ function collideView(result) {
     result.intermittent.map(collisionView("sometimes fail together")),
     branches
       .filter((each) => each.failing.length > 0)
-      .map((each) => [html("h2", {}, `${each.name} fails alone`), failures(each.failing)]),
+      .map((each) => [html("h2", {}, `${each.name}: ${each.verdict}`), failures(each.failing)]),
     result.conflicts.length > 0 && [
       html("h2", {}, "Conflicts"),
       table(
@@ -72,9 +58,7 @@ function collideView(result) {
         result.conflicts.map((each) => [each.branches.join(" and "), each.paths.join(", ")]),
       ),
     ],
-    testList("Flaky", result.flaky),
-    testList("Already failing", result.already_failing),
-    testList("No longer run", result.vanished),
+    findingSections(result),
     interference && studyView(interference),
   ];
 }

@@ -44,6 +44,23 @@ const failures = (failing) =>
     ),
   );
 
+const FINDING_HEADINGS = {
+  hidden: "No longer run, and failing as they were written",
+  contract_changed: "Checkers that pass only as they were edited",
+  unverified: "Could not be run",
+  edited: "Edited along with the code",
+  removed: "Gone, moved or skipped, and hiding no failure",
+  already_failing: "Already failing",
+  flaky: "Flaky",
+};
+
+/** What a change did besides making tests fail.
+ * @type {(result: Record<string, any>) => Child} */
+const findingSections = (result) =>
+  Object.entries(FINDING_HEADINGS).map(
+    ([kind, heading]) => result[kind]?.length > 0 && [html("h2", {}, heading), failures(result[kind])],
+  );
+
 /** @type {(state: string) => HTMLElement} */
 function markOf(state) {
   const [upstream, downstream, integrated] = [...state].map((digit) => digit === "1");
@@ -159,4 +176,5 @@ const checkView = (result, run) => [
     html("p", {}, `${branch} does not merge. It conflicts in ${paths.join(", ")}.`),
   ),
   runSections(run),
+  findingSections(result),
 ];

@@ -4,6 +4,7 @@
 #include "config/config.hpp"
 #include "core/paths.hpp"
 #include "judge/repository_environment.hpp"
+#include "projects/detection.hpp"
 #include "runners/runner.hpp"
 #include "snapshot/dependencies.hpp"
 #include "snapshot/working_tree.hpp"
@@ -38,7 +39,7 @@ Config draft_task(const discover::Opened& opened, const CommitId& commit, const 
   const git::Repository& repository = opened.repository();
   Config config = opened.config();
   config.tests =
-      discover::fitted_to_tree(config, repository.store(), repository.store().tree_of(commit));
+      projects::fitted_settings(config, repository.store(), repository.store().tree_of(commit));
   for (const auto& [source, path] : snapshot::find_dependencies(repository, config.tests.keep)) {
     if (snapshot::is_virtualenv(source)) {
       use_virtualenv(source, config.tests);

@@ -113,7 +113,8 @@ class Run {
     Config config = request_.config;
     config.tests = environment.settings;
     const judge::Protection protection(source.store, source.store.tree_of(source.base),
-                                       config.tests, config.graph, judge::Protection::Reach::suite);
+                                       config.tests, config.graph, judge::Protection::Reach::suite,
+                                       source.reference_tree);
     const auto worker = worker_.make(source.store, source.reference_tree, config, prompts_);
     const auto manager = manager_.make(source.store, source.reference_tree, config, prompts_);
     if (!has_baseline) journal.append(take_baseline(judge, protection, source, config.graph));

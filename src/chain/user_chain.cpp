@@ -4,8 +4,9 @@
 
 #include "bench/resume.hpp"
 #include "chain/agent_sandbox.hpp"
+#include "chain/attempt.hpp"
+#include "chain/interrupted_work.hpp"
 #include "chain/output_branch.hpp"
-#include "chain/project_examiner.hpp"
 #include "chain/repair_loop.hpp"
 #include "config/request_list.hpp"
 #include "config/user_files.hpp"
@@ -106,10 +107,14 @@ class UserChain {
     projects::match_letter_case(request_.run.config, repository.store(), {tree});
     judge::LocalJudge judge(
         judge::repository_environment(repository, run.config, tree, run.options), run.options);
-    ProjectExaminer examiner(judge, run.config.graph, request_.accept);
+    Config config = run.config;
+    config.tests = judge.environment().settings;
     const auto agent = worker_.make(repository.store(), {}, run.config, prompts_);
-    examiner.require_tests_to_load(tree);
-    const Strings notes = earlier.setup ? Strings{} : uncommitted_work(repository, tree);
+    require_tests_to_load(judge, tree);
+    const Strings notes = earlier.setup
+                              ? save_interrupted_work(earlier, folder_, repository.store(),
+                                                      judge.environment().views.back())
+                              : uncommitted_work(repository, tree);
 
     record::Journal journal(folder_.journal(), run.listener);
     journal.append(RunStarted{.version = HANDOFF_VERSION,
@@ -128,23 +133,31 @@ class UserChain {
                             .notes = notes,
                             .test_runs = judge.test_runs()});
     const auto [sandbox, view] = users_agent_sandbox(judge.environment(), worker_);
-    agents::AgentPool pool({agent.get(), nullptr, repository.store(), sandbox, view,
-                            run.config.budget, &journal, folder_, false, true});
-    RepairLoop loop(
-        {&pool,
-         &journal,
-         &prompts_,
-         repository.store(),
-         chain,
-         run.config.budget,
-         "own-request",
-         {{"context", list_.context}, {"command", judge.environment().settings.command}},
-         [&](std::size_t, const CommitId& origin, const Artifact& artifact) {
-           return examiner.examine(origin, artifact, folder_);
-         }});
+    agents::AgentPool pool({.worker = agent.get(),
+                            .store = repository.store(),
+                            .sandbox = sandbox,
+                            .view = view,
+                            .budget = run.config.budget,
+                            .journal = &journal,
+                            .folder = folder_,
+                            .network = true});
+    const auto examine = [&](std::size_t, const CommitId& origin, const Artifact& artifact) {
+      return judge_attempt(judge, {repository.store().tree_of(origin), config},
+                           {.accepted = request_.accept}, artifact, folder_);
+    };
+    RepairLoop loop({.pool = &pool,
+                     .journal = &journal,
+                     .prompts = &prompts_,
+                     .store = repository.store(),
+                     .chain = chain,
+                     .budget = run.config.budget,
+                     .prompt_name = "own-request",
+                     .fields = {{"context", list_.context}, {"command", config.tests.command}},
+                     .examine = examine});
     RunEnded ending = bench::ending_of([&] { return play(earlier, loop, branch, journal); }, judge);
-    if (ending.valid)
-      append(ending.notes, examiner.left_unverified(repository.store().tree_of(branch.tip())));
+    if (repository.store().read(tree, ".gitmodules"))
+      ending.notes.emplace_back(
+          "Submodules are empty in an agent's workspace, and nothing written there is kept.");
     journal.append(ending);
   }
 
@@ -236,11 +249,7 @@ UserChainResult run_user_chain(UserChainRequest request) {
     throw UsageError("--isolated, --false-alarms and --reviewer need a benchmark's hidden tests",
                      "Leave them out, or name a task's folder.");
   }
-  const Strings ids = request.run.config.graph.handoff_ids();
-  for (const auto& id : request.accept) {
-    if (!has(ids, id) && id.find_first_of("/:.") == std::string::npos)
-      throw UsageError("unknown handoff '" + id + "'", suggest(id, ids));
-  }
+  regression::require_acceptable(request.accept, request.run.config.graph);
   return UserChain(std::move(request)).execute();
 }
 

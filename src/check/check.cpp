@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <set>
 
 #include "check/plan.hpp"
 #include "judge/local_judge.hpp"
@@ -9,6 +10,7 @@
 #include "judge/repository_environment.hpp"
 #include "projects/letter_case.hpp"
 #include "projects/open_repository.hpp"
+#include "regression/comparison.hpp"
 #include "runners/runner.hpp"
 #include "sys/error.hpp"
 #include "sys/parallel.hpp"
@@ -17,9 +19,8 @@ namespace handoff::check {
 namespace {
 
 Graph chosen_graph(Graph graph, const CheckRequest& request) {
-  Strings named = request.only;
-  append(named, request.accept);
-  for (const auto& id : named) {
+  regression::require_acceptable(request.accept, graph);
+  for (const auto& id : request.only) {
     if (!has(graph.handoff_ids(), id))
       throw UsageError("unknown handoff '" + id + "'", suggest(id, graph.handoff_ids()));
   }
@@ -35,8 +36,26 @@ Graph chosen_graph(Graph graph, const CheckRequest& request) {
   return graph;
 }
 
+/// A test that has passed on the same tree since, and is shown to be flaky, does not fail now.
+TestReport without_flakes(const TestReport& report, const Findings& findings) {
+  std::set<std::string> flaky;
+  for (const auto& each : findings) {
+    if (each.kind == Finding::Kind::flaky && each.tally.failed < each.tally.runs)
+      flaky.insert(each.test.id);
+  }
+  if (flaky.empty()) return report;
+  TestReport steady(report.separators());
+  for (const auto& [id, test] : report.tests())
+    steady.add(flaky.contains(id) ? TestResult{id, Outcome::passed} : test);
+  for (const auto& fault : report.faults()) {
+    if (!flaky.contains(as_result(fault).id)) steady.add_fault(fault);
+  }
+  return steady;
+}
+
+/// `compared` is the last tree's report, if that has been run against a trusted one.
 Score judge_plan(judge::LocalJudge& judge, const Graph& graph, std::vector<Checkpoint> checkpoints,
-                 const CheckRequest& request) {
+                 const CheckRequest& request, const std::optional<TestReport>& compared) {
   const Strings checkers = graph.checkers();
   const Strings& suite = judge.environment().settings.suite;
   const bool with_suite = request.suite && request.only.empty();
@@ -49,8 +68,11 @@ Score judge_plan(judge::LocalJudge& judge, const Graph& graph, std::vector<Check
   // The last tree goes first and alone: it shows whether the runner works at all.
   report_progress(0);
   const judge::SuiteAnswer last =
-      with_suite ? judge::ask_suite(judge, last_tree, suite, checkers)
-                 : judge::SuiteAnswer{.checkers = judge::ask_checkers(judge, last_tree, checkers)};
+      compared ? judge::SuiteAnswer{*compared, *compared}
+      : with_suite
+          ? judge::ask_suite(judge, last_tree, suite, checkers)
+          : judge::SuiteAnswer{.checkers = judge::ask_checkers(judge, last_tree, checkers)};
+
   sys::parallel_for(checkpoints.size(), judge.environment().jobs, [&](std::size_t index) {
     Checkpoint& each = checkpoints[index];
     each.states = each.tree == last_tree
@@ -85,25 +107,37 @@ void find_breakages(judge::Judge& judge, const Graph& graph, const TreeId& origi
   }
 }
 
-/// Judges the last tree again, with the trusted revision's protected files in place of its own.
-void apply_trust(judge::LocalJudge& judge, const Graph& graph, const TreeId& trusted_tree,
-                 const Strings& accepted, Score& score) {
-  const judge::TestEnvironment& environment = judge.environment();
-  const judge::Protection protection(environment.store, trusted_tree, environment.settings, graph,
-                                     judge::Protection::Reach::checkers);
-  const TreeId& tree = score.checkpoints.back().tree;
-  const judge::Protection::Applied guarded = protection.apply(tree);
-  score.overridden = guarded.overridden;
-  score.edited_checkers = protection.edited_checkers(tree);
-  if (guarded.tree == tree) return;
+/// The last tree is compared with where it left the trusted revision, whose checkers it has to
+/// pass.
+regression::Baseline trusted_baseline(const git::Repository& repository,
+                                      const CheckRequest& request, const CheckPlan& plan) {
+  const git::Store& store = repository.store();
+  const CommitId trusted = store.commit_of(request.trust);
+  regression::Work work{.trees = {plan.checkpoints.back().tree}};
+  if (request.revision.empty() && request.merge.empty()) work.checkouts = {repository.root()};
+  const auto fork = plan.head.empty() ? std::nullopt : store.merge_base(trusted, plan.head);
+  regression::Baseline baseline =
+      regression::open_baseline(repository, store.tree_of(trusted), work, request.config);
+  baseline.trusted = std::exchange(baseline.tree, store.tree_of(fork.value_or(trusted)));
+  return baseline;
+}
 
-  const TestReport report = judge::ask_checkers(judge, guarded.tree, graph.checkers());
+void note_contracts(const regression::Baseline& baseline, const git::Store& store,
+                    const Findings& findings, Score& score) {
+  const judge::Protection protection(store, baseline.trusted, baseline.config.tests,
+                                     baseline.config.graph, judge::Protection::Reach::checkers);
+  const TreeId& tree = score.checkpoints.back().tree;
+  score.overridden = protection.apply(tree).overridden;
+  score.edited_checkers = protection.edited_checkers(tree);
   for (auto& scored : score.handoffs) {
-    auto failing = report.failing(scored.handoff.integrated);
-    if (!scored.trajectory.closed() || failing.empty()) continue;
+    Findings own = findings;
+    std::erase_if(own, [&](const Finding& each) {
+      return !has(each.handoffs, scored.handoff.id) || (!each.blames() && !each.is_accepted);
+    });
+    if (!scored.trajectory.closed() || own.empty()) continue;
     scored.contract_changed = true;
-    scored.accepted = has(accepted, scored.handoff.id);
-    scored.failing = std::move(failing);
+    scored.accepted = std::ranges::all_of(own, &Finding::is_accepted);
+    scored.failing = tests_of(own);
   }
 }
 
@@ -148,55 +182,62 @@ void note_stray_names(const judge::TestEnvironment& environment, const Graph& gr
 }
 
 /// A test runs many units, so one mistake opens many handoffs. This tells where to look first.
-Strings changed_units(const projects::OpenRepository& project, const CheckRequest& request,
-                      const Graph& graph, const CheckPlan& plan) {
-  const git::Store& store = project.repository().store();
-  TreeId before = request.trust.empty() ? plan.origin : project.trusted_tree();
-  if (const auto head = store.find_commit("HEAD");
-      head && before.empty() && request.revision.empty())
-    before = store.tree_of(*head);
-  if (before.empty() || graph.handoffs.empty()) return {};
-  return graph.owners_of(git::paths_of(store.changes(before, plan.checkpoints.back().tree)));
+Strings changed_units(const git::Store& store, const CheckRequest& request,
+                      const regression::Baseline& baseline, const CheckPlan& plan) {
+  TreeId before = request.trust.empty() ? plan.origin : baseline.tree;
+  if (before.empty() && request.revision.empty() && !plan.head.empty())
+    before = store.tree_of(plan.head);
+  if (before.empty()) return {};
+  return baseline.config.graph.owners_of(
+      git::paths_of(store.changes(before, plan.checkpoints.back().tree)));
 }
 
 }  // namespace
 
 bool CheckResult::holds() const {
   return conflicts.empty() && score.adpr().value_or(1) >= min_adpr &&
-         (!score.suite || score.suite->holds());
+         (!score.suite || score.suite->holds()) && verdict_of(findings) == Verdict::ok;
 }
 
 CheckResult check(const CheckRequest& request) {
   git::require_git();
-  const projects::OpenRepository project(request.config, request.trust);
-  const CheckPlan plan = plan_check(project.repository(), request, project.config().tests.keep);
-  const Config config = project.config_for({plan.checkpoints.back().tree});
-  const Graph graph = chosen_graph(config.graph, request);
+  const projects::OpenRepository project(request.config);
+  const git::Repository& repository = project.repository();
+  const CheckPlan plan = plan_check(repository, request);
+  const TreeId& tree = plan.checkpoints.back().tree;
+  regression::Baseline baseline = request.trust.empty()
+                                      ? regression::Baseline{tree, project.config_for(tree)}
+                                      : trusted_baseline(repository, request, plan);
+  const Graph& graph = baseline.config.graph = chosen_graph(baseline.config.graph, request);
   judge::LocalJudge judge(
-      judge::repository_environment(project.repository(), config, plan.checkpoints.back().tree,
-                                    request.options),
+      judge::repository_environment(repository, baseline.config, baseline.tree, request.options),
       request.options);
 
-  Score score = judge_plan(judge, graph, plan.checkpoints, request);
+  CheckResult result{.conflicts = plan.conflicts,
+                     .min_adpr = request.min_adpr,
+                     .runner = judge.environment().settings.runner,
+                     .sandbox = std::string(to_string(judge.environment().sandbox.isolation))};
+  std::optional<TestReport> compared;
+  if (!request.trust.empty()) {
+    const regression::Policy policy{request.suite && request.only.empty(), request.accept};
+    regression::Comparison comparison(judge, repository.store(), baseline, policy, tree);
+    result.findings = comparison.findings_on({tree, plan.parts});
+    compared = without_flakes(comparison.first_run(tree), result.findings);
+  }
+  Score& score = result.score = judge_plan(judge, graph, plan.checkpoints, request, compared);
   find_breakages(judge, graph, plan.origin, score);
-  if (!request.trust.empty())
-    apply_trust(judge, graph, project.trusted_tree(), request.accept, score);
+  if (!request.trust.empty()) note_contracts(baseline, repository.store(), result.findings, score);
   for (auto& scored : score.handoffs) {
     if (!scored.resolved()) scored.reproduce = reproduction(scored, request, judge.environment());
   }
-  const Strings changed = score.resolved() < score.handoffs.size()
-                              ? changed_units(project, request, graph, plan)
-                              : Strings{};
-  score.notes = judge.notes();
+  if (score.resolved() < score.handoffs.size())
+    result.changed_units = changed_units(repository.store(), request, baseline, plan);
+  score.notes = baseline.notes;
+  append(score.notes, judge.notes());
   note_stray_names(judge.environment(), graph, score);
   score.test_runs = judge.test_runs();
-  return {std::move(score),
-          plan.conflicts,
-          request.min_adpr,
-          judge.environment().settings.runner,
-          std::string(to_string(judge.environment().sandbox.isolation)),
-          judge.has_recalled(plan.checkpoints.back().tree),
-          changed};
+  result.cached = judge.has_recalled(tree);
+  return result;
 }
 
 }  // namespace handoff::check

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/finding.hpp"
 #include "core/progress.hpp"
 #include "core/score.hpp"
 #include "judge/environment.hpp"
@@ -30,6 +31,7 @@ struct Conflict {
 
 struct CheckResult {
   Score score;
+  Findings findings;                ///< against the trusted revision
   std::vector<Conflict> conflicts;  ///< branches that did not merge, and were left out
   double min_adpr = 1;
   std::string runner;

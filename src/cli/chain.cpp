@@ -45,7 +45,7 @@ chain::UserChainResult run_with_live_view(const Arguments& arguments, const Comm
   const auto listener = std::bind_front(render::follow_run, std::ref(panel));
   if (names_a_list(arguments.task)) {
     bench::RunRequest run =
-        arguments.shared.request(projects::OpenRepository(common.config, "").config(), common);
+        arguments.shared.request(projects::OpenRepository(common.config).config(), common);
     run.listener = listener;
     return chain::run_user_chain(
         {run, setup_from(arguments, verify::tests), arguments.task, arguments.accept});
@@ -86,8 +86,9 @@ Action declare(Flags& flags) {
                "Benchmark: start each request from the previous reference");
   flags.text("--branch", chain.branch, "NAME",
              "List: the new branch; by default handoff/<the list's name>");
-  flags.repeatable("--accept", arguments->accept, "ID|TEST",
-                   "List: let this handoff's contract change, or these tests go");
+  flags.repeatable(
+      "--accept", arguments->accept, "ID|TEST",
+      "List: let this handoff's contract change, or these tests go or stay unverified");
   flags.toggle("--dry-run", arguments->dry_run,
                "Show the requests as they are read, and run nothing");
   arguments->shared.declare(flags, "reviewer");

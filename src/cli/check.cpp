@@ -32,9 +32,9 @@ Action declare(Flags& flags) {
   flags.words("--merge", request.merge, "BRANCH",
               "Merge these in turn, in memory, and judge each result");
   flags.text("--trust", request.trust, "REV",
-             "Also judge the handoffs with this revision's tests and settings");
-  flags.repeatable("--accept", request.accept, "ID",
-                   "Accept that this handoff's contract has changed");
+             "Also compare it with this revision, under that one's tests and settings");
+  flags.repeatable("--accept", request.accept, "ID|TEST",
+                   "Let this handoff's contract change, or these tests go or stay unverified");
   flags.repeatable("--only", request.only, "ID", "Judge only this handoff, and not the suite");
   flags.number("--min-adpr", arguments->min_adpr, 0, 1,
                "The share of handoffs that must be closed; by default 1");

@@ -23,9 +23,9 @@ auto with_progress(Work work) {
 ExitCode mine(const Arguments& arguments, const Common& common) {
   const collide::CollideRequest& request = arguments.request;
   if (!request.branches.empty() || !request.base.empty() || !request.new_branch.empty() ||
-      request.each) {
+      request.each || !request.accept.empty()) {
     throw UsageError("--mine finds its own pairs and bases",
-                     "Give it no branches, --base, --each or --branch.");
+                     "Give it no branches, --base, --each, --accept or --branch.");
   }
   Strings formats{common.format};
   for (const auto& [format, file] : common.also) formats.push_back(format);
@@ -47,6 +47,8 @@ Action declare(Flags& flags) {
              "What they land on; by default what the main worktree has checked out");
   flags.toggle("--each", request.each, "Also test each one alone");
   flags.toggle("--pairs", request.pairs, "Also test every pair, and measure its interference");
+  flags.repeatable("--accept", request.accept, "ID|TEST",
+                   "Let this handoff's contract change, or these tests go or stay unverified");
   flags.text("--mine", arguments->mine, "A..B",
              "Instead, measure interference between changes of this history");
   flags.text("--branch", request.new_branch, "NAME", "Write the landable merge to this new branch");

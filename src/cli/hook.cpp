@@ -52,12 +52,14 @@ ExitCode run_hook(const Arguments& arguments, const Common& common) {
   hook::HookOptions options{.config = common.config,
                             .base = arguments.base,
                             .suite = !arguments.no_suite,
+                            .lists_findings = common.format == "json",
                             .options = judge_options(common)};
   options.repeats = arguments.repeats.value_or(options.repeats);
   if (arguments.host == "git") {
-    const std::string objection = hook::objection_to_commit(options);
-    if (objection.empty()) return holds;
-    complain("refused", objection, "To commit all the same: git commit --no-verify");
+    const hook::Objection objection = hook::objection_to_commit(options);
+    if (!objection.warning.empty()) complain("warning", objection.warning);
+    if (objection.text.empty()) return holds;
+    complain("refused", objection.text, "To commit all the same: git commit --no-verify");
     return does_not_hold;
   }
   if (isatty(STDIN_FILENO) != 0)

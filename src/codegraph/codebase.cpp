@@ -99,8 +99,16 @@ SourceFiles Codebase::product() const {
   return found;
 }
 
+bool is_expected_output(const std::string& path) {
+  static const Strings patterns{"**/snapshots/*",  "**/__snapshots__/*", "**/__fixtures__/*",
+                                "**/golden*/*",    "**/testdata/*",      "**/expected/*",
+                                "**/*.snap",       "**/*.golden",        "**/*.ambr",
+                                "**/*.approved.*", "**/*.expected",      "**/*.expected.*"};
+  return !syntax::is_source(path) && any_covers(patterns, path);
+}
+
 bool serves_tests(const std::string& path, const std::string& runner) {
-  return has_test_name(path, runner) || lies_with_tests(path);
+  return has_test_name(path, runner) || lies_with_tests(path) || is_expected_output(path);
 }
 
 std::string without_ending(const std::string& path) {

@@ -47,6 +47,8 @@ class Codebase {
   std::vector<SourceFile> files_;
 };
 
+/// Whether its name says that a file holds what a test expects: a snapshot, a golden file.
+bool is_expected_output(const std::string& path);
 /// Whether a file, in any language, is there for the tests alone.
 bool serves_tests(const std::string& path, const std::string& runner);
 

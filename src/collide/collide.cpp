@@ -1,6 +1,6 @@
 #include "collide/collide.hpp"
 
-#include <atomic>
+#include <array>
 
 #include "collide/verdicts.hpp"
 #include "core/paths.hpp"
@@ -8,10 +8,8 @@
 #include "judge/local_judge.hpp"
 #include "judge/repository_environment.hpp"
 #include "merges/landable.hpp"
-#include "projects/detection.hpp"
 #include "projects/open_repository.hpp"
 #include "sys/error.hpp"
-#include "sys/parallel.hpp"
 
 namespace handoff::collide {
 namespace {
@@ -38,42 +36,53 @@ void require_plain_files(const git::Store& store, const merges::Candidate& candi
   }
 }
 
-/// The base decides which runner is meant, unless the first tests are still on their way.
-TreeId tree_for_detection(const projects::OpenRepository& project, merges::MergeSet& set,
-                          const std::vector<Group>& batches) {
-  try {
-    projects::complete_settings(project.config(), set.store(), set.tree_of({}));
-    return set.tree_of({});
-  } catch (const UsageError&) {
-    if (batches.empty()) throw;
-    return set.tree_of(batches.front());
-  }
+/// A suite in which nothing ever passes is the machine's fault, and no branch's.
+void require_a_passing_test(regression::Comparison& comparison, const std::vector<TreeId>& trees) {
+  const TreeId& base = comparison.baseline().tree;
+  const auto has_a_pass = [&](const TreeId& tree) {
+    return !passing_tests(comparison.first_run(tree), {}).empty();
+  };
+  if (trees.empty() || has_a_pass(base) || std::ranges::any_of(trees, has_a_pass)) return;
+  throw EnvironmentError(comparison.read({base}, regression::Comparison::Probe::whole, 0)
+                             .findings.at(".")
+                             .test.message,
+                         "Get `handoff check` to run the tests first.");
 }
 
-/// A suite in which nothing passes proves nothing, however little of that is new.
-void require_proof(const TestReport& report, const Strings& suite) {
-  const SuiteScore score = score_suite(report, suite, {});
-  if (score.passed > 0) return;
-  throw EnvironmentError("no test passes on the merged tree, so nothing is proven" +
-                             (score.failing.empty() ? ""
-                                                    : ": " + score.failing.front().id + ": " +
-                                                          head(score.failing.front().message, 600)),
-                         "Get `handoff check` to run the tests first.");
+regression::Work work_of(const merges::Candidates& found, merges::MergeSet& set,
+                         const std::vector<Group>& batches) {
+  regression::Work work;
+  for (const auto& batch : batches) work.trees.push_back(set.tree_of(batch));
+  for (const auto& candidate : found.candidates) work.checkouts.push_back(candidate.worktree);
+  return work;
 }
 
 }  // namespace
 
+std::string_view to_string(Standing standing) {
+  constexpr std::array<std::string_view, 6> names{"ok",       "conflict",      "fails-alone",
+                                                  "collides", "needs-partner", "inconclusive"};
+  return names.at(static_cast<std::size_t>(standing));
+}
+
+Findings CollideResult::plain_findings() const {
+  Findings plain;
+  for (const auto& each : findings) plain.push_back(each.finding);
+  return plain;
+}
+
 CollideResult collide(const CollideRequest& request) {
   git::require_git();
-  const projects::OpenRepository project(request.config, "");
+  const projects::OpenRepository project(request.config);
   const git::Store& store = project.repository().store();
   if (!request.new_branch.empty()) require_new_branch(store, request.new_branch);
   const merges::Candidates found = merges::find_candidates(
-      project.repository(), request.branches, request.base, project.config().tests.keep);
+      project.repository(), request.branches, request.base,
+      request.new_branch.empty() ? merges::Untracked::included : merges::Untracked::left_out);
   std::vector<merges::MergeSet::Member> members;
   for (const auto& candidate : found.candidates) {
     if (!request.new_branch.empty()) require_plain_files(store, candidate);
-    members.push_back({candidate.name, candidate.commit});
+    members.push_back({candidate.name, candidate.commit, candidate.conflicts});
   }
   merges::MergeSet set(store, found.base, std::move(members));
 
@@ -85,28 +94,30 @@ CollideResult collide(const CollideRequest& request) {
   if (request.each || request.pairs) planned.insert(planned.end(), singles.begin(), singles.end());
   if (request.pairs) planned.insert(planned.end(), pairs.begin(), pairs.end());
 
-  const TreeId sample = tree_for_detection(project, set, batches);
-  const Config config =
-      project.config_for({sample, batches.empty() ? sample : set.tree_of(batches.front())});
-  judge::LocalJudge judge(
-      judge::repository_environment(project.repository(), config, sample, request.options),
-      request.options);
+  const regression::Work work = work_of(found, set, batches);
+  const regression::Baseline baseline =
+      regression::open_baseline(project.repository(), set.tree_of({}), work, request.config);
+  regression::require_acceptable(request.accept, baseline.config.graph);
+  judge::LocalJudge judge(judge::repository_environment(project.repository(), baseline.config,
+                                                        baseline.tree, request.options),
+                          request.options);
   const TestSettings& settings = judge.environment().settings;
   request.progress("trees tested", 0, planned.size());
-  merges::Bisector bisector(set, judge, settings.suite, config.graph);
-  // The suites run side by side, and the judge remembers them. All that follows is serial.
-  std::atomic<std::size_t> done = 0;
-  sys::parallel_for(request.options.cache ? planned.size() : 0, judge.environment().jobs,
-                    [&](std::size_t index) {
-                      judge.ask({set.tree_of(planned[index]), {settings.suite}});
-                      request.progress("trees tested", ++done, planned.size());
-                    });
+  regression::Comparison comparison(judge, store, baseline, {.accepted = request.accept},
+                                    work.trees.empty() ? baseline.tree : work.trees.front());
+  merges::Bisector bisector(set, comparison);
+
+  std::set<TreeId> untested;
+  for (const auto& group : planned) untested.insert(set.tree_of(group));
+  untested.erase(baseline.tree);
+  comparison.run_ahead({untested.begin(), untested.end()}, judge.environment().jobs,
+                       request.progress);
+  require_a_passing_test(comparison, work.trees);
   for (std::size_t index = 0; index < planned.size(); ++index) {
     request.progress("trees whose failures are explained", index, planned.size());
     bisector.examine(planned[index]);
   }
   const Group landable = merges::find_landable(set, bisector, batches);
-  if (!landable.empty()) require_proof(bisector.answer_for(landable).suite, settings.suite);
 
   CollideResult result = give_verdicts(found, set, bisector, landable, settings);
   if (request.pairs) {
@@ -117,6 +128,7 @@ CollideResult collide(const CollideRequest& request) {
     result.study = study_pairs(judge, all, request.progress);
   }
   result.notes = found.notes;
+  append(result.notes, baseline.notes);
   append(result.notes, judge.notes());
   for (const auto& driver : project.repository().merge_drivers())
     result.notes.push_back("Merges may use your driver, " + driver +

@@ -17,25 +17,28 @@ struct CollideRequest {
   Strings branches;
   std::string base;
   std::string new_branch;
+  Strings accept;
   bool each = false;
   bool pairs = false;
   judge::Options options;
   Progress progress;
 };
 
-namespace verdict {
-inline constexpr auto ok = "ok";
-inline constexpr auto conflict = "conflict";
-inline constexpr auto fails_alone = "fails-alone";
-inline constexpr auto collides = "collides";
-inline constexpr auto needs_partner = "needs-partner";
-inline constexpr auto inconclusive = "inconclusive";
-}  // namespace verdict
+enum class Standing : std::uint8_t {
+  ok,
+  conflict,
+  fails_alone,
+  collides,
+  needs_partner,
+  inconclusive
+};
+
+std::string_view to_string(Standing standing);
 
 struct BranchVerdict {
   merges::Candidate candidate;
   TreeId tree;
-  std::string verdict;
+  Standing verdict = Standing::ok;
   std::optional<bool> alone;
   Strings because_of;               ///< those that it conflicts or collides with, or its partners
   std::vector<TestResult> failing;  ///< alone
@@ -55,9 +58,9 @@ struct Collision {
   std::string notice;
 };
 
-struct VanishedTest {
-  std::string test;
-  Strings branches;  ///< those that changed its file
+struct AttributedFinding {
+  Finding finding;
+  Strings branches;  ///< those that cause it, or if it refuses nothing, that changed its file
 };
 
 struct CollideResult {
@@ -70,14 +73,13 @@ struct CollideResult {
   Strings landable;
   TreeId landable_tree;
   std::string written_branch;
-  std::map<std::string, Tally> flaky;
-  std::vector<TestResult> already_failing;
-  std::vector<VanishedTest> vanished;
+  std::vector<AttributedFinding> findings;
   std::optional<PairStudy> study;
   Strings notes;
   int test_runs = 0;
   int suite_runs = 0;
 
+  [[nodiscard]] Findings plain_findings() const;
   [[nodiscard]] bool all_can_land() const { return landable.size() == branches.size(); }
 };
 

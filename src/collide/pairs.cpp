@@ -60,11 +60,11 @@ PairStudy study_history(const std::string& range, const Path& config, const judg
   git::require_git();
   if (!contains(range, ".."))
     throw UsageError("--mine takes a range", "For example: --mine v1.0..HEAD");
-  const projects::OpenRepository project(config, "");
+  const projects::OpenRepository project(config);
   const merges::CommitRange line = merges::commit_range(project.repository().store(), range);
   const TreeId& newest = line.checkpoints.back().tree;
   judge::LocalJudge judge(judge::repository_environment(
-                              project.repository(), project.config_for({newest}), newest, options),
+                              project.repository(), project.config_for(newest), newest, options),
                           options);
   progress("pairs measured", 0, 1);
   // If the runner starts here, an old tree on which it does not is only a pair that is not

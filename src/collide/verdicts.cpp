@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/paths.hpp"
 #include "merges/notice.hpp"
@@ -17,20 +18,7 @@ constexpr std::size_t notice_limit = 5000;
 constexpr std::size_t failures_shown = 3;
 constexpr std::size_t longest_message = 600;
 
-std::vector<TestResult> failures_of(const merges::Cause& cause) {
-  std::vector<TestResult> failing;
-  for (const auto& [check, failure] : cause.failures) failing.push_back(failure);
-  return failing;
-}
-
-/// Skipped or absent. A case that has only changed its id, as one with a random value does, is not.
-bool is_gone(const std::string& id, const TestReport& before, const TestReport& after) {
-  const Outcome outcome = after.select(id).front().outcome;
-  if (outcome != Outcome::missing) return outcome == Outcome::skipped;
-  const auto cases = after.select(without_case(id));
-  return cases.front().outcome == Outcome::missing ||
-         cases.size() < before.select(without_case(id)).size();
-}
+using Kind = merges::Cause::Kind;
 
 class Verdicts {
  public:
@@ -48,14 +36,12 @@ class Verdicts {
                          .conflicts = conflicts(),
                          .landable = set_->names(landable_),
                          .landable_tree = set_->tree_of(landable_),
-                         .flaky = bisector_->flaky(),
-                         .already_failing = bisector_->already_failing(),
-                         .vanished = vanished()};
+                         .findings = findings()};
     for (std::size_t member = 0; member < set_->size(); ++member)
       result.branches.push_back(verdict_on(member));
     for (const auto& [group, cause] : bisector_->causes()) {
-      if (cause.intermittent || group.size() > 1)
-        (cause.intermittent ? result.intermittent : result.collisions)
+      if (cause.kind == Kind::intermittent || (cause.kind == Kind::steady && group.size() > 1))
+        (cause.kind == Kind::intermittent ? result.intermittent : result.collisions)
             .push_back(collision(group, cause));
     }
     return result;
@@ -66,7 +52,10 @@ class Verdicts {
     std::vector<TextConflict> found;
     for (std::size_t one = 0; one < set_->size(); ++one) {
       if (!set_->merges({one}))
-        found.push_back({{found_->base_name, name(one)}, set_->merged({one}).conflicts});
+        found.push_back({found_->candidates.at(one).conflicts.empty()
+                             ? Strings{found_->base_name, name(one)}
+                             : Strings{name(one)},
+                         set_->merged({one}).conflicts});
       for (std::size_t other = one + 1; other < set_->size(); ++other) {
         if (clash(one, other))
           found.push_back({set_->names({one, other}), set_->merged({one, other}).conflicts});
@@ -83,34 +72,45 @@ class Verdicts {
     return found_->candidates.at(member).name;
   }
 
-  Strings changed_by(std::size_t member) {
-    return git::paths_of(set_->store().changes(set_->tree_of({}), set_->tree_of({member})));
+  const Strings& changed_by(std::size_t member) {
+    const auto [known, is_new] = changed_.try_emplace(member);
+    if (is_new && set_->merges({member}))
+      known->second =
+          git::paths_of(set_->store().changes(set_->tree_of({}), set_->tree_of({member})));
+    return known->second;
   }
 
-  /// Tests that pass on the base and that a merge no longer has. Nothing fails, so they need
-  /// telling.
-  std::vector<VanishedTest> vanished() {
-    std::map<std::string, std::set<std::size_t>> suspects;
-    for (const auto& [group, causes] : bisector_->examined()) {
-      const TestReport& report = bisector_->answer_for(group).suite;
-      for (const auto& [id, result] : bisector_->answer_for({}).suite.tests()) {
-        if (result.passed() && is_gone(id, bisector_->answer_for({}).suite, report))
-          suspects[id].insert(group.begin(), group.end());
-      }
+  /// The members that changed the file of a test.
+  Strings editors_of(const std::string& test, const Group& group) {
+    Strings editors;
+    for (const std::size_t member : group) {
+      if (std::ranges::any_of(changed_by(member),
+                              [&](const auto& file) { return is_within(file, location_of(test)); }))
+        editors.push_back(name(member));
     }
-    std::map<std::size_t, Strings> changed;
-    std::vector<VanishedTest> found;
-    for (const auto& [id, members] : suspects) {
-      const std::string location = location_of(id);
-      found.push_back({id});
-      for (const std::size_t member : members) {
-        if (!changed.contains(member)) changed[member] = changed_by(member);
-        if (std::ranges::any_of(changed[member],
-                                [&](const auto& file) { return is_within(file, location); }))
-          found.back().branches.push_back(name(member));
-      }
+    return editors;
+  }
+
+  /// Of every merge that was tested, each once.
+  std::vector<AttributedFinding> findings() {
+    std::map<std::pair<Finding::Kind, std::string>, AttributedFinding> found;
+    const auto add = [&](const Finding& finding, Strings branches) {
+      Strings& known =
+          found.try_emplace({finding.kind, finding.test.id}, AttributedFinding{finding})
+              .first->second.branches;
+      branches.insert(branches.begin(), known.begin(), known.end());
+      known = distinct(branches);
+    };
+    for (const auto& [group, cause] : bisector_->causes()) {
+      for (const auto& [test, finding] : cause.findings) add(finding, set_->names(group));
     }
-    return found;
+    for (const auto& [group, asides] : bisector_->asides()) {
+      for (const auto& finding : asides)
+        add(finding, finding.kind <= Finding::Kind::removed ? editors_of(finding.test.id, group)
+                                                            : Strings{});
+    }
+    const auto all = found | std::views::values;
+    return {all.begin(), all.end()};
   }
 
   /// The others in a smallest tested group in which what fails on `member` alone passes.
@@ -132,34 +132,36 @@ class Verdicts {
   /// Why one that has no failure of its own cannot join the landable set.
   void explain_exclusion(std::size_t member, BranchVerdict& verdict) {
     const Group joined = merges::with(landable_, member);
-    verdict.verdict = verdict::inconclusive;
+    verdict.verdict = Standing::inconclusive;
     for (const auto& [group, cause] : bisector_->causes()) {
       if (!merges::holds(group, member) || !std::ranges::includes(joined, group)) continue;
-      if (!cause.intermittent) verdict.verdict = verdict::collides;
+      if (cause.kind == Kind::steady) verdict.verdict = Standing::collides;
       append(verdict.because_of, set_->names(merges::without(group, member)));
     }
     verdict.because_of = distinct(verdict.because_of);
     // A collision goes before a conflict, which git will point out by itself.
-    if (verdict.verdict == verdict::collides || (set_->merges({member}) && set_->merges(joined)))
+    if (verdict.verdict == Standing::collides || (set_->merges({member}) && set_->merges(joined)))
       return;
     Group others = landable_;
     std::erase_if(others, [&](std::size_t other) { return !clash(member, other); });
-    verdict.verdict = verdict::conflict;
+    verdict.verdict = Standing::conflict;
     verdict.because_of = set_->merges({member}) ? set_->names(others.empty() ? landable_ : others)
-                                                : Strings{found_->base_name};
+                         : found_->candidates.at(member).conflicts.empty()
+                             ? Strings{found_->base_name}
+                             : Strings{};
   }
 
   BranchVerdict verdict_on(std::size_t member) {
     const merges::Candidate& candidate = found_->candidates.at(member);
-    BranchVerdict verdict{candidate, set_->store().tree_of(candidate.commit), verdict::ok};
+    BranchVerdict verdict{candidate, set_->store().tree_of(candidate.commit), Standing::ok};
     const auto own = bisector_->causes().find({member});
-    if (own != bisector_->causes().end() && !own->second.intermittent) {
+    if (own != bisector_->causes().end()) verdict.failing = tests_of(own->second.listed());
+    if (own != bisector_->causes().end() && own->second.kind == Kind::steady) {
       verdict.alone = false;
-      verdict.failing = failures_of(own->second);
       verdict.because_of = partners_of(member);
       verdict.verdict = verdict.because_of.empty() && !merges::holds(landable_, member)
-                            ? verdict::fails_alone
-                            : verdict::needs_partner;
+                            ? Standing::fails_alone
+                            : Standing::needs_partner;
       return verdict;
     }
     if (const auto alone = bisector_->examined().find({member});
@@ -175,7 +177,7 @@ class Verdicts {
       return !merges::holds(landable_, member);
     });
     const std::size_t recipient = waiting == group.rend() ? group.back() : *waiting;
-    Collision found{set_->names(group), failures_of(cause), cause.tally, cause.controls,
+    Collision found{set_->names(group), tests_of(cause.listed()), cause.tally, cause.controls,
                     name(recipient)};
     const Group others = merges::without(group, recipient);
 
@@ -183,7 +185,8 @@ class Verdicts {
     found.notice = fmt::format(
         "Your work on {} merges cleanly with {}, but then these {}:\n\n{}", found.recipient,
         others.empty() ? found_->base_name : join(set_->names(others), " and "),
-        cause.intermittent ? "fail now and then" : "fail, though they fail on no part alone",
+        cause.kind == Kind::intermittent ? "fail now and then"
+                                         : "fail, though they fail on no part alone",
         failing);
 
     const git::Store& store = set_->store();
@@ -206,7 +209,7 @@ class Verdicts {
       command.push_back(found_->candidates.at(member).argument);
     command.insert(
         command.end(),
-        {"--base", contains(found_->base_name, "HEAD") ? found_->base : found_->base_name});
+        {"--base", contains(found_->base_name, "HEAD") ? found_->base.str() : found_->base_name});
     found.notice += "\nTo reproduce it: " + shell_join(command) + "\n";
     return found;
   }
@@ -216,6 +219,7 @@ class Verdicts {
   merges::Bisector* bisector_;
   Group landable_;
   TestSettings settings_;
+  std::map<std::size_t, Strings> changed_;
 };
 
 }  // namespace

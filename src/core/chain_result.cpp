@@ -86,6 +86,21 @@ bool ChainResult::regressed() const {
   return std::ranges::any_of(steps, [](const auto& step) { return !step.last.broken.empty(); });
 }
 
+Findings ChainResult::findings() const {
+  Findings all;
+  std::set<std::pair<Finding::Kind, std::string>> listed;
+  for (const auto& step : steps) {
+    for (const auto& finding : step.last.findings) {
+      const bool is_state = finding.kind == Finding::Kind::already_failing ||
+                            finding.kind == Finding::Kind::unverified;
+      if ((!is_state || &step == &steps.back()) &&
+          listed.emplace(finding.kind, finding.test.id).second)
+        all.push_back(finding);
+    }
+  }
+  return all;
+}
+
 ChainResult score_chain(const History& history) {
   const RunEnded ending = history.ending.value_or(RunEnded{.reason = "the chain did not finish"});
   const Baseline baseline = history.baseline.value_or(Baseline{});

@@ -59,6 +59,8 @@ struct ChainResult {
   [[nodiscard]] bool final_pass() const;
   [[nodiscard]] bool strict_pass() const;
   [[nodiscard]] bool regressed() const;
+  /// Of each request's last attempt. An old failure is listed only if it lasts to the end.
+  [[nodiscard]] Findings findings() const;
 };
 
 ChainResult score_chain(const History& history);

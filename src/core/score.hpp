@@ -61,7 +61,7 @@ struct SuiteScore {
   std::vector<TestResult> failing;
   std::optional<double> reference_pass_rate;
 
-  [[nodiscard]] bool holds() const { return collected > 0 && failing.empty(); }
+  [[nodiscard]] bool holds() const { return passed > 0 && failing.empty(); }
   [[nodiscard]] double pass_rate() const { return share(passed, collected).value_or(0); }
 };
 

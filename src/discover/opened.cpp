@@ -20,7 +20,7 @@ Opened::Opened(const Path& file, May may) : file_(file) {
     file_ = nearest;
     return;
   }
-  project_ = std::make_unique<projects::OpenRepository>(is_new ? "" : file, "");
+  project_ = std::make_unique<projects::OpenRepository>(is_new ? "" : file);
   if (!is_new) config_ = project_->config();
   if (file_.empty()) {
     const Path& root = repository().root();
@@ -31,18 +31,8 @@ Opened::Opened(const Path& file, May may) : file_(file) {
 }
 
 TestSettings Opened::detect_settings() const {
-  return fitted_to_tree(config_, repository().store(), snapshot::working_tree(repository(), {}));
-}
-
-TestSettings fitted_to_tree(const Config& config, const git::Store& store, const TreeId& tree) {
-  TestSettings settings = projects::complete_settings(config, store, tree);
-  const Strings paths = git::paths_of(store.list(tree));
-  const bool has_source_folder =
-      !has(paths, "src/__init__.py") &&
-      std::ranges::any_of(paths, [](const auto& path) { return covers("src/**/*.py", path); });
-  if (has_source_folder && runners::is_python(settings))
-    settings.env.try_emplace("PYTHONPATH", "src");
-  return settings;
+  return projects::fitted_settings(config_, repository().store(),
+                                   snapshot::working_tree(repository(), {}));
 }
 
 }  // namespace handoff::discover

@@ -29,7 +29,4 @@ class Opened {
   std::unique_ptr<projects::OpenRepository> project_;
 };
 
-/// `settings` with the runner named, and with what the layout of `tree` calls for.
-TestSettings fitted_to_tree(const Config& config, const git::Store& store, const TreeId& tree);
-
 }  // namespace handoff::discover

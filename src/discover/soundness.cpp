@@ -25,7 +25,7 @@ Soundness check_task(const Subject& subject, const TreeId& base, const Graph& gr
                      const Strings& suite) {
   const git::Store& store = subject.codebase().store();
   const judge::Protection protection(store, base, subject.settings(), graph,
-                                     judge::Protection::Reach::suite);
+                                     judge::Protection::Reach::suite, subject.tree());
   const auto ask = [&](const TreeId& tree) {
     return judge::ask_suite(subject.judge(), protection.apply(tree).tree, suite, graph.checkers());
   };

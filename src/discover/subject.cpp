@@ -37,7 +37,7 @@ TreeId Subject::open_task(Config& config, const judge::Options& options) {
   append(environment.notes, source.notes);
   judge_ = std::make_unique<judge::LocalJudge>(std::move(environment), options);
   const judge::Protection protection(source.store, base_tree_, settings(), config.graph,
-                                     judge::Protection::Reach::suite);
+                                     judge::Protection::Reach::suite, source.reference_tree);
   return protection.apply(source.reference_tree).tree;
 }
 

@@ -41,7 +41,7 @@ Requirement examine_runner(const Path& config_file, bool sandbox) {
     finding.detail += " (this is no repository, so the demo's runner was tried)";
     return finding;
   }
-  const projects::OpenRepository project(config_file, "");
+  const projects::OpenRepository project(config_file);
   try {
     const TreeId tree = snapshot::working_tree(project.repository(), project.config().tests.keep);
     const judge::TestEnvironment environment = judge::repository_environment(

@@ -9,6 +9,15 @@ TestReport ask_checkers(Judge& judge, const TreeId& tree, const Strings& checker
   return judge.ask({tree, {checkers}, fresh});
 }
 
+TestReport SuiteAnswer::combined() const {
+  TestReport all = suite;
+  for (const auto& [id, result] : checkers.tests()) {
+    if (!suite.tests().contains(id)) all.add(result);
+  }
+  for (const auto& fault : checkers.faults()) all.add_fault(fault);
+  return all;
+}
+
 SuiteAnswer ask_suite(Judge& judge, const TreeId& tree, const Strings& suite,
                       const Strings& checkers, bool fresh) {
   const Selection selection{suite};

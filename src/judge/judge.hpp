@@ -42,6 +42,9 @@ TestReport ask_checkers(Judge& judge, const TreeId& tree, const Strings& checker
 struct SuiteAnswer {
   TestReport suite;
   TestReport checkers;
+
+  /// Where both ran a test, the suite's result stands.
+  [[nodiscard]] TestReport combined() const;
 };
 
 /// Runs the suite. The checkers get a process of their own only if that one left any unanswered.

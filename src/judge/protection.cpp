@@ -2,36 +2,29 @@
 
 #include <algorithm>
 
+#include "codegraph/codebase.hpp"
 #include "core/paths.hpp"
 #include "core/selector.hpp"
 #include "runners/runner.hpp"
+#include "syntax/declarations.hpp"
 
 namespace handoff::judge {
 namespace {
 
-/// The function called `name`, with the attributes above it, found by indentation. Where there is
-/// no such function it is the whole file, so that an edit is reported rather than missed.
-std::string definition_of(const std::string& source, const std::string& name) {
-  const Strings lines = split(source, '\n');
-  const auto indent = [](const std::string& line) { return line.find_first_not_of(" \t\r"); };
-  Strings found;
-  for (auto line = lines.begin(); line != lines.end(); ++line) {
-    if (!contains(*line, "fn " + name + "(") && !contains(*line, "def " + name + "(")) continue;
-    auto first = line;
-    while (first != lines.begin() &&
-           (trim(*(first - 1)).starts_with("#[") || trim(*(first - 1)).starts_with('@')))
-      --first;
-    found.insert(found.end(), first, std::find_if(line + 1, lines.end(), [&](const auto& each) {
-                   return indent(each) <= indent(*line);
-                 }));
+/// Each function called `name`. Where there is none it is the whole file, so that an edit is
+/// reported rather than missed.
+std::string definition_of(const syntax::SourceText& source, const std::string& name) {
+  std::string found;
+  for (std::size_t index = 0; index < source.declarations.size(); ++index) {
+    if (source.declarations[index].name == name) found += source.text_of(index);
   }
-  return found.empty() ? source : join(found, "\n");
+  return found.empty() ? source.text : found;
 }
 
 }  // namespace
 
 Protection::Protection(git::Store store, TreeId trusted_tree, const TestSettings& settings,
-                       const Graph& graph, Reach reach)
+                       const Graph& graph, Reach reach, TreeId reference)
     : store_(std::move(store)),
       trusted_(std::move(trusted_tree)),
       checkers_(graph.checkers()),
@@ -40,7 +33,8 @@ Protection::Protection(git::Store store, TreeId trusted_tree, const TestSettings
       settings_files_(runners::runner_of(settings).settings_files),
       chosen_(settings.protect),
       owned_(graph.staffed_paths()),
-      reach_(reach) {
+      reach_(reach),
+      reference_(std::move(reference)) {
   if (reach == Reach::suite) append(locations_, locations_of(settings.suite));
   // A script that the command runs is part of the runner.
   for (const auto& word : shell_words(settings.command)) {
@@ -71,9 +65,27 @@ bool Protection::protects(const std::string& path) const {
   return any_covers(settings_files_, path) || (guarded && (is_test || !any_covers(owned_, path)));
 }
 
+bool Protection::is_expected_output(const git::Entry& trusted) const {
+  const std::string& path = trusted.path;
+  if (trusted.deleted() || syntax::is_source(path) || has(owned_, path)) return false;
+  if (reference_.empty()) return codegraph::is_expected_output(path);
+  if (has(git::paths_of(store_.changes(trusted_, reference_)), path)) return false;
+  // What a task's solution leaves alone, and a test reads, is the test's.
+  const Strings naming = split(
+      store_.try_run({"grep", "-l", "-z", "--no-color", "-F", "-e", file_name_of(path), trusted_})
+          .out,
+      '\0');
+  return codegraph::is_expected_output(path) || covers("**/fixtures", path) ||
+         std::ranges::any_of(naming, [&](const std::string& each) {
+           return any_covers(test_files_, each.substr(each.find(':') + 1));
+         });
+}
+
 Protection::Applied Protection::apply(const TreeId& tree) const {
   std::vector<git::Entry> restored = store_.changes(tree, trusted_);
-  std::erase_if(restored, [&](const git::Entry& entry) { return !protects(entry.path); });
+  std::erase_if(restored, [&](const git::Entry& entry) {
+    return !protects(entry.path) && !is_expected_output(entry);
+  });
   return {store_.edit(tree, restored), git::paths_of(restored)};
 }
 
@@ -85,7 +97,7 @@ Strings Protection::edited_checkers(const TreeId& tree) const {
     if (!has(changed, file) || protects(file)) continue;
     const std::string name = checker.substr(checker.rfind(':') + 1);
     const auto text_in = [&](const TreeId& each) {
-      return definition_of(store_.read(each, file).value_or(""), name);
+      return definition_of({file, store_.read(each, file).value_or("")}, name);
     };
     if (text_in(trusted_) != text_in(tree)) edited.push_back(checker);
   }

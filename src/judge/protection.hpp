@@ -21,8 +21,9 @@ class Protection {
     Strings overridden;  ///< replaced, restored or removed
   };
 
+  /// `reference` solves a task: no data that it has to change is held to be a test's.
   Protection(git::Store store, TreeId trusted_tree, const TestSettings& settings,
-             const Graph& graph, Reach reach);
+             const Graph& graph, Reach reach, TreeId reference = {});
 
   [[nodiscard]] bool protects(const std::string& path) const;
   /// `tree` with the trusted version of every protected file, and no new ones.
@@ -31,6 +32,8 @@ class Protection {
   [[nodiscard]] Strings edited_checkers(const TreeId& tree) const;
 
  private:
+  /// A snapshot, a golden file or a fixture, even in a unit's folder.
+  [[nodiscard]] bool is_expected_output(const git::Entry& trusted) const;
   [[nodiscard]] bool holds_checker(const std::string& path) const;
 
   git::Store store_;
@@ -42,6 +45,7 @@ class Protection {
   Strings chosen_;  ///< by `protect`
   Strings owned_;
   Reach reach_;
+  TreeId reference_;
 };
 
 }  // namespace handoff::judge

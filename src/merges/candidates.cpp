@@ -1,6 +1,7 @@
 #include "merges/candidates.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "snapshot/working_tree.hpp"
 #include "sys/error.hpp"
@@ -8,12 +9,16 @@
 namespace handoff::merges {
 namespace {
 
+std::string name_of(const git::Worktree& worktree) {
+  return worktree.branch.empty() ? worktree.path.filename().string() : worktree.branch;
+}
+
 class CandidateFinder {
  public:
-  CandidateFinder(const git::Repository& repository, Strings keep)
-      : store_(repository.store()), worktrees_(repository.worktrees()), keep_(std::move(keep)) {}
+  CandidateFinder(const git::Repository& repository, Untracked untracked)
+      : store_(repository.store()), worktrees_(repository.worktrees()), untracked_(untracked) {}
 
-  Candidates call(const Strings& arguments, const std::string& base) {
+  Candidates find(const Strings& arguments, const std::string& base) {
     found_.base_name = base.empty() ? default_base(arguments) : base;
     found_.base = store_.commit_of(found_.base_name);
     for (const auto& argument : distinct(arguments)) found_.candidates.push_back(named(argument));
@@ -37,6 +42,36 @@ class CandidateFinder {
     return {revision, revision, commit, commit};
   }
 
+  /// Its files are nobody's work yet, and its last commit is not what its author means to land.
+  Candidate unfinished(const git::Worktree& worktree, Strings conflicts) {
+    const std::string name = name_of(worktree);
+    found_.notes.push_back(name + " cannot land: " + worktree.path.string() +
+                           " has conflicts that are not resolved.");
+    return {.name = name,
+            .argument = worktree.path,
+            .commit = worktree.head,
+            .head = worktree.head,
+            .worktree = worktree.path,
+            .detached = worktree.branch.empty(),
+            .conflicts = std::move(conflicts)};
+  }
+
+  TreeId without_untracked(const git::Repository& repository, const Candidate& candidate,
+                           const TreeId& tree) {
+    const Strings listed = split(repository.store().output({"ls-files", "-z"}), '\0');
+    const std::set<std::string> added(listed.begin(), listed.end());
+    std::vector<git::Entry> untracked = store_.changes(tree, candidate.head);
+    std::erase_if(untracked, [&](const git::Entry& each) {
+      return !each.deleted() || added.contains(each.path);
+    });
+    if (!untracked.empty()) {
+      found_.notes.push_back(
+          candidate.name + " is taken without the files that git does not track there: " +
+          head(join(git::paths_of(untracked), ", "), 200) + ". To include one, `git add` it.");
+    }
+    return store_.edit(tree, untracked);
+  }
+
   /// An agent may commit meanwhile, so this reads until the files and HEAD are of one moment.
   Candidate pin(const git::Worktree& worktree) {
     if (!worktree.has_files)
@@ -45,22 +80,24 @@ class CandidateFinder {
     const git::Repository repository(worktree.path, store_.scratch());
     if (const std::string branch = repository.rebased_branch(); !branch.empty())
       return last_commit(branch, "its worktree is in the middle of a rebase");
-    Candidate candidate{
-        .name = worktree.branch.empty() ? worktree.path.filename().string() : worktree.branch,
-        .argument = worktree.path,
-        .worktree = worktree.path,
-        .detached = worktree.branch.empty()};
+    if (Strings conflicts = unresolved_conflicts(repository); !conflicts.empty())
+      return unfinished(worktree, std::move(conflicts));
+    Candidate candidate{.name = name_of(worktree),
+                        .argument = worktree.path,
+                        .worktree = worktree.path,
+                        .detached = worktree.branch.empty()};
     TreeId tree;
     constexpr int most_tries = 20;
     for (int tries = 1; tree.empty(); ++tries) {
       try {
         candidate.head = repository.store().commit_of("HEAD");
-        tree = snapshot::working_tree(repository, keep_);
+        tree = snapshot::working_tree(repository, {});
         if (tries < most_tries && repository.store().commit_of("HEAD") != candidate.head) tree = {};
       } catch (const EnvironmentError&) {  // a file went while git was reading it
         if (tries >= most_tries) throw;
       }
     }
+    if (untracked_ == Untracked::left_out) tree = without_untracked(repository, candidate, tree);
     candidate.uncommitted = git::paths_of(store_.changes(candidate.head, tree));
     std::vector<CommitId> parents{candidate.head};
     if (const auto merging = repository.store().find_commit("MERGE_HEAD"))
@@ -82,7 +119,8 @@ class CandidateFinder {
       Candidate candidate = pin(worktree);
       const bool has_commits = !store_.is_ancestor(candidate.head, found_.base);
       const bool is_main = worktree.is_main || worktree.branch == found_.base_name;
-      if (has_commits || (!is_main && !candidate.uncommitted.empty())) {
+      if (has_commits ||
+          (!is_main && (!candidate.uncommitted.empty() || !candidate.conflicts.empty()))) {
         if (std::ranges::count(found_.candidates, candidate.name, &Candidate::name) > 0)
           candidate.name = worktree.path;
         found_.candidates.push_back(std::move(candidate));
@@ -101,6 +139,13 @@ class CandidateFinder {
     }
   }
 
+  bool has_more(const git::Worktree& worktree, const Candidate& branch) {
+    const Strings notes = found_.notes;
+    const bool differs = pin(worktree).commit != branch.commit;
+    found_.notes = notes;
+    return differs;
+  }
+
   /// A branch's name is not always where the work is.
   void note_work_beyond(const Candidate& branch) {
     for (const auto& worktree : worktrees_) {
@@ -109,7 +154,7 @@ class CandidateFinder {
                            (worktree.path.filename() == Path(branch.name).filename() ||
                             !store_.is_ancestor(branch.commit, found_.base));
       if (worktree.has_files && (worktree.branch == branch.name || went_on) &&
-          pin(worktree).commit != branch.commit) {
+          has_more(worktree, branch)) {
         found_.notes.push_back(worktree.path.string() + " has work beyond " + branch.name + ", " +
                                (went_on ? "on a detached HEAD" : "uncommitted") +
                                ", which is left out. To include it, name that folder.");
@@ -137,15 +182,34 @@ class CandidateFinder {
 
   git::Store store_;
   std::vector<git::Worktree> worktrees_;
-  Strings keep_;
+  Untracked untracked_;
   Candidates found_;
 };
 
 }  // namespace
 
+Strings unresolved_conflicts(const git::Repository& repository) {
+  const git::Store& store = repository.store();
+  Strings paths;
+  for (const auto& entry : split(store.output({"ls-files", "-z", "--unmerged"}), '\0'))
+    paths.push_back(entry.substr(entry.find('\t') + 1));
+  // `git add` calls a file resolved, whatever it holds.
+  const Strings heads{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD"};
+  const std::string found =
+      store.try_run({"cat-file", "--batch-check=found"}, {.input = join(heads, "\n") + "\n"}).out;
+  if (contains(found, "found"))
+    append(
+        paths,
+        split(
+            store.try_run({"diff", "-z", "--name-only", "--no-ext-diff", "-G^(<{7}|>{7}) ", "HEAD"})
+                .out,
+            '\0'));
+  return distinct(paths);
+}
+
 Candidates find_candidates(const git::Repository& repository, const Strings& arguments,
-                           const std::string& base, const Strings& keep) {
-  return CandidateFinder(repository, keep).call(arguments, base);
+                           const std::string& base, Untracked untracked) {
+  return CandidateFinder(repository, untracked).find(arguments, base);
 }
 
 }  // namespace handoff::merges

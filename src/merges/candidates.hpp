@@ -16,6 +16,8 @@ struct Candidate {
   Path worktree;
   bool detached = false;
   Strings uncommitted;
+  Strings conflicts;  ///< files that a merge has left unresolved in its worktree, so that it cannot
+                      ///< land
 };
 
 struct Candidates {
@@ -25,9 +27,15 @@ struct Candidates {
   Strings notes;  ///< what was left out, and why
 };
 
+/// The files that a merge, rebase or cherry-pick has left in conflict in a worktree.
+Strings unresolved_conflicts(const git::Repository& repository);
+
+/// Whether files that nobody has added to git count as work.
+enum class Untracked : std::uint8_t { included, left_out };
+
 /// Each argument is a revision, a worktree's folder or a patch file. With none, every linked
 /// worktree is taken. The base is by default what the main worktree has checked out.
 Candidates find_candidates(const git::Repository& repository, const Strings& arguments,
-                           const std::string& base, const Strings& keep);
+                           const std::string& base, Untracked untracked);
 
 }  // namespace handoff::merges

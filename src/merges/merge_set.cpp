@@ -30,7 +30,8 @@ const MergeSet::Merged& MergeSet::merged(const Group& group) {
       group.empty() ? Merged{base_, store_.tree_of(base_)} : merged(without(group, group.back()));
   if (!group.empty() && !result.commit.empty()) {
     const Member& last = members_.at(group.back());
-    git::Merge merge = store_.merge(result.commit, last.commit);
+    git::Merge merge = last.conflicts.empty() ? store_.merge(result.commit, last.commit)
+                                              : git::Merge{.conflicts = last.conflicts};
     const CommitId commit =
         merge.tree.empty()
             ? CommitId()

@@ -25,6 +25,7 @@ class MergeSet {
   struct Member {
     std::string name;
     CommitId commit;
+    Strings conflicts;  ///< its own, with which it merges into nothing
   };
 
   struct Merged {

@@ -1,8 +1,47 @@
 #include "projects/detection.hpp"
 
+#include <algorithm>
+
+#include "core/paths.hpp"
 #include "runners/runner.hpp"
 
 namespace handoff::projects {
+namespace {
+
+/// Tests can then be pointed at them, whether or not the project is installed. A loose module there
+/// could hide one of Python's own, and an extension would not have been built.
+bool packages_lie_in_src(const git::Store& store, const TreeId& tree) {
+  const Strings files = git::paths_of(*store.listing(tree));
+  const auto is_loose = [](const auto& file) {
+    return parent_of(file) == "src" && file.ends_with(".py");
+  };
+  const auto is_package = [](const auto& file) { return covers("src/*/__init__.py", file); };
+  const auto is_compiled = [](const std::string& file) {
+    return has(Strings{".c", ".cc", ".cpp", ".pyx", ".rs"}, Path(file).extension().string());
+  };
+  return std::ranges::any_of(files, is_package) &&
+         (has(files, "pyproject.toml") || has(files, "setup.py")) &&
+         std::ranges::none_of(files, is_compiled) && std::ranges::none_of(files, is_loose);
+}
+
+void add_source_folder(TestSettings& settings, const git::Store& store, const TreeId& tree) {
+  if (!runners::is_python(settings) || settings.env.contains("PYTHONPATH") ||
+      !packages_lie_in_src(store, tree))
+    return;
+  settings.env["PYTHONPATH"] = sys::variable("PYTHONPATH");
+  sys::prepend_path(settings.env, "PYTHONPATH", "src");
+}
+
+std::optional<TestSettings> try_to_detect(const Config& config, const git::Store& store,
+                                          const TreeId& tree) {
+  try {
+    return complete_settings(config, store, tree);
+  } catch (const UsageError&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
 
 TestSettings complete_settings(const Config& config, const git::Store& store, const TreeId& tree) {
   std::optional<Strings> files;
@@ -12,6 +51,35 @@ TestSettings complete_settings(const Config& config, const git::Store& store, co
       },
       [&](const std::string& path) { return store.read(tree, path).value_or(""); }};
   return runners::complete(config.tests, project, config.graph.checkers());
+}
+
+TestSettings fitted_settings(const Config& config, const git::Store& store, const TreeId& tree) {
+  TestSettings settings = complete_settings(config, store, tree);
+  add_source_folder(settings, store, tree);
+  return settings;
+}
+
+TestSettings settings_for_changes(const Config& config, const git::Store& store, const TreeId& base,
+                                  const std::vector<TreeId>& changes) {
+  std::optional<TestSettings> found = try_to_detect(config, store, base);
+  for (const auto& tree : config.tests.runner.empty() ? changes : std::vector<TreeId>{}) {
+    // unittest would pass over the plain test functions that a change brings, and pytest runs both.
+    if (found && !(config.tests.command.empty() && contains(found->command, "-m unittest"))) break;
+    const std::optional<TestSettings> theirs = try_to_detect(config, store, tree);
+    if (theirs && (!found || contains(theirs->command, "-m pytest"))) found = theirs;
+  }
+  TestSettings settings =
+      found ? *found : complete_settings(config, store, changes.empty() ? base : changes.front());
+  if (!config.tests.runner.empty()) return settings;
+  add_source_folder(settings, store, base);
+  for (const auto& tree : changes) {
+    const auto is_in_src = [](const git::Entry& each) {
+      return covers("src/*/__init__.py", each.path);
+    };
+    if (std::ranges::any_of(store.changes(base, tree), is_in_src))
+      add_source_folder(settings, store, tree);
+  }
+  return settings;
 }
 
 }  // namespace handoff::projects

@@ -9,4 +9,11 @@ namespace handoff::projects {
 /// named.
 TestSettings complete_settings(const Config& config, const git::Store& store, const TreeId& tree);
 
+/// The same, with `src` on Python's path if its packages lie there.
+TestSettings fitted_settings(const Config& config, const git::Store& store, const TreeId& tree);
+
+/// Those that serve a base and its changes alike. The base decides, unless it has no tests yet.
+TestSettings settings_for_changes(const Config& config, const git::Store& store, const TreeId& base,
+                                  const std::vector<TreeId>& changes);
+
 }  // namespace handoff::projects

@@ -8,24 +8,22 @@
 
 namespace handoff::projects {
 
-/// The repository that holds the current folder, and the one configuration that serves a command:
-/// `config_file`, else that of the revision `trust`, else the working tree's, else an empty one.
+/// The repository that holds the current folder.
 class OpenRepository {
  public:
-  OpenRepository(const Path& config_file, const std::string& trust);
+  /// `config_file` takes the place of the working tree's handoff.toml.
+  explicit OpenRepository(Path config_file);
 
   [[nodiscard]] const git::Repository& repository() const { return repository_; }
-  [[nodiscard]] const Config& config() const { return config_; }
-  /// With its paths in the letter case of the trees that it is to judge.
-  [[nodiscard]] Config config_for(const std::vector<TreeId>& trees) const;
-  /// Empty unless `trust` was given.
-  [[nodiscard]] const TreeId& trusted_tree() const { return trusted_tree_; }
+  /// Empty if there is no file. To judge a change, use regression/baseline.hpp.
+  [[nodiscard]] Config config() const;
+  /// With its paths in the letter case of the tree that it is to judge.
+  [[nodiscard]] Config config_for(const TreeId& tree) const;
 
  private:
+  Path config_file_;
   sys::ScratchFolder scratch_;
   git::Repository repository_;
-  TreeId trusted_tree_;
-  Config config_;
 };
 
 }  // namespace handoff::projects

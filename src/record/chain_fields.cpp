@@ -1,25 +1,28 @@
+#include "record/findings.hpp"
 #include "record/json_parts.hpp"
 #include "record/result.hpp"
 
 namespace handoff::record {
 namespace {
 
-Json step_fields(const StepResult& step) {
-  return {{"id", step.request.id},
-          {"passed", step.passed()},
-          {"repairs", step.repairs},
-          {"passed_first_time", step.first.passed()},
-          {"request_passed", step.last.request_passes},
-          {"slipped", step.slipped()},
-          {"repaired", step.slipped() ? Json(step.repaired) : Json()},
-          {"false_alarms", step.false_alarms},
-          {"own_tests_passed", or_null(step.first.own_tests_pass)},
-          {"reviewer_accepted", or_null(step.reviewer_accepts)},
-          {"stop_reason", step.last.stop_reason},
-          {"tree", step.last.tree},
-          {"commit", or_null(step.commit)},
-          {"broken", step.last.broken},
-          {"failing", array_of(step.last.failing, failure)}};
+Json step_fields(const StepResult& step, bool is_users) {
+  Json fields{{"id", step.request.id},
+              {"passed", step.passed()},
+              {"repairs", step.repairs},
+              {"passed_first_time", step.first.passed()},
+              {"request_passed", step.last.request_passes},
+              {"slipped", step.slipped()},
+              {"repaired", step.slipped() ? Json(step.repaired) : Json()},
+              {"false_alarms", step.false_alarms},
+              {"own_tests_passed", or_null(step.first.own_tests_pass)},
+              {"reviewer_accepted", or_null(step.reviewer_accepts)},
+              {"stop_reason", step.last.stop_reason},
+              {"tree", step.last.tree},
+              {"commit", or_null(step.commit)},
+              {"broken", step.last.broken},
+              {"failing", array_of(step.last.failing, failure)}};
+  if (is_users) fields.update(findings_fields(step.last.findings));
+  return fields;
 }
 
 }  // namespace
@@ -63,7 +66,10 @@ Json chain_fields(const ChainResult& result) {
               {"repair_cost", repair_cost},
               {"reviewer", Json()},
               {"requests", chain.requests.size()},
-              {"steps", array_of(result.steps, step_fields)}};
+              {"steps", array_of(result.steps, [&](const StepResult& step) {
+                 return step_fields(step, !chain.branch.empty());
+               })}};
+  if (!chain.branch.empty()) fields.update(findings_fields(result.findings()));
   if (!chain.reviewer.empty()) {
     fields["reviewer"] = {{"agent", chain.reviewer},
                           {"model", or_null(chain.reviewer_model)},

@@ -101,6 +101,10 @@ Page chain_page(const ChainResult& result, const Path& folder) {
     list_failures(page, result.steps.back().last.failing, most_failures);
     page.gap();
   }
+  Findings asides = result.findings();
+  std::erase_if(asides, std::mem_fn(&Finding::refuses));
+  list_findings(page, asides);
+  page.gap();
   list_notes(page, result.notes);
   page.gap();
   if (!result.chain.branch.empty()) {

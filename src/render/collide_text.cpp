@@ -20,9 +20,10 @@ std::string origin_of(const merges::Candidate& candidate) {
 }
 
 Line verdict_of(const collide::BranchVerdict& branch, bool lands) {
-  const std::string link = branch.verdict == collide::verdict::needs_partner ? ": " : " with ";
-  const Tone waiting = branch.verdict == collide::verdict::inconclusive ? Tone::warning : Tone::bad;
-  return {{branch.verdict, lands ? Tone::good : waiting},
+  const std::string link = branch.verdict == collide::Standing::needs_partner ? ": " : " with ";
+  const Tone waiting =
+      branch.verdict == collide::Standing::inconclusive ? Tone::warning : Tone::bad;
+  return {{std::string(to_string(branch.verdict)), lands ? Tone::good : waiting},
           branch.because_of.empty() ? "" : link + head(join(branch.because_of, ", "), 60)};
 }
 
@@ -51,21 +52,11 @@ void show_asides(Page& page, const collide::CollideResult& result) {
   for (const auto& each : result.conflicts)
     conflicts.push_back(join(each.branches, " + ") + ": " + join(each.paths, ", "));
   list(page, "Textual conflicts: " + counted(conflicts.size(), "pair"), conflicts);
-  Strings vanished;
-  for (const auto& each : result.vanished)
-    vanished.push_back(each.test + (each.branches.empty() ? ""
-                                                          : " (its file is changed by " +
-                                                                join(each.branches, ", ") + ")"));
-  list(page,
-       "These pass on the base, and are gone or skipped after a merge. Make sure that is meant:",
-       vanished);
-  Strings failing;
-  for (const auto& test : result.already_failing) failing.push_back(test.id);
-  list(page, "Already failing on the base, which blames nobody:", failing);
-  Strings flaky;
-  for (const auto& [test, tally] : result.flaky)
-    flaky.push_back(fmt::format("{} (failed {} of {} runs)", test, tally.failed, tally.runs));
-  list(page, "Flaky, which blames nobody:", flaky);
+  Findings findings = result.plain_findings();
+  std::erase_if(findings, [](const Finding& each) {
+    return each.refuses() && each.kind <= Finding::Kind::new_failing;
+  });
+  list_findings(page, findings);
 }
 
 void show_study(Page& page, const collide::PairStudy& study) {
@@ -97,7 +88,7 @@ Page collide_page(const collide::CollideResult& result) {
   }
   page.table(rows);
   for (const auto& branch : result.branches) {
-    if (branch.failing.empty()) continue;
+    if (branch.alone != false) continue;
     page.gap();
     page.line({{branch.candidate.name, Tone::strong}, " fails alone"});
     list_failures(page, branch.failing, 3);

@@ -1,5 +1,6 @@
 #include "render/json.hpp"
 
+#include "record/findings.hpp"
 #include "record/json_parts.hpp"
 #include "record/result.hpp"
 
@@ -15,7 +16,7 @@ Json branch_fields(const collide::BranchVerdict& branch) {
   const merges::Candidate& candidate = branch.candidate;
   return {{"name", candidate.name},
           {"tree", branch.tree},
-          {"verdict", branch.verdict},
+          {"verdict", to_string(branch.verdict)},
           {"alone", or_null(branch.alone)},
           {"because_of", branch.because_of},
           {"failing", array_of(branch.failing, failure)},
@@ -51,33 +52,36 @@ Json study_fields(const collide::PairStudy& study) {
 }  // namespace
 
 std::string collide_json(const collide::CollideResult& result) {
-  return document(
-      {{"base", result.base},
-       {"branches", array_of(result.branches, branch_fields)},
-       {"conflicts", array_of(result.conflicts,
-                              [](const collide::TextConflict& each) {
-                                return Json{{"branches", each.branches}, {"paths", each.paths}};
-                              })},
-       {"collisions", array_of(result.collisions, collision_fields)},
-       {"intermittent", array_of(result.intermittent, collision_fields)},
-       {"landable", result.landable},
-       {"landable_tree", result.landable_tree},
-       {"branch", or_null(result.written_branch)},
-       {"flaky", array_of(result.flaky,
-                          [](const auto& each) {
-                            return Json{{"test", each.first},
-                                        {"failed", each.second.failed},
-                                        {"runs", each.second.runs}};
-                          })},
-       {"already_failing", array_of(result.already_failing, failure)},
-       {"vanished", array_of(result.vanished,
-                             [](const collide::VanishedTest& each) {
-                               return Json{{"test", each.test}, {"branches", each.branches}};
-                             })},
-       {"interference", result.study ? study_fields(*result.study) : Json()},
-       {"test_runs", result.test_runs},
-       {"suite_runs", result.suite_runs},
-       {"notes", result.notes}});
+  Json vanished = Json::array();
+  for (const auto& [finding, branches] : result.findings) {
+    const bool is_gone = finding.kind == Finding::Kind::hidden ||
+                         finding.kind == Finding::Kind::removed ||
+                         (finding.kind == Finding::Kind::contract_changed &&
+                          finding.test.outcome <= Outcome::missing);
+    if (is_gone) vanished.push_back({{"test", finding.test.id}, {"branches", branches}});
+  }
+  Json fields({{"base", result.base},
+               {"branches", array_of(result.branches, branch_fields)},
+               {"conflicts", array_of(result.conflicts,
+                                      [](const collide::TextConflict& each) {
+                                        return Json{{"branches", each.branches},
+                                                    {"paths", each.paths}};
+                                      })},
+               {"collisions", array_of(result.collisions, collision_fields)},
+               {"intermittent", array_of(result.intermittent, collision_fields)},
+               {"landable", result.landable},
+               {"landable_tree", result.landable_tree},
+               {"branch", or_null(result.written_branch)},
+               {"vanished", vanished},
+               {"interference", result.study ? study_fields(*result.study) : Json()},
+               {"test_runs", result.test_runs},
+               {"suite_runs", result.suite_runs},
+               {"notes", result.notes}});
+  fields.update(
+      record::findings_fields(result.plain_findings(), [&](std::size_t index, Json& entry) {
+        entry["branches"] = result.findings[index].branches;
+      }));
+  return document(fields);
 }
 
 std::string study_json(const collide::PairStudy& study) {
@@ -93,6 +97,7 @@ std::string check_json(const check::CheckResult& result) {
               {"cached", result.cached},
               {"changed_units", result.changed_units}};
   fields.update(record::score_fields(result.score));
+  fields.update(record::findings_fields(result.findings));
   fields["conflicts"] = array_of(result.conflicts, [](const check::Conflict& each) {
     return Json{{"branch", each.branch}, {"paths", each.paths}};
   });

@@ -120,6 +120,33 @@ std::string spent(const Spending& spending) {
   return text;
 }
 
+void list_findings(Page& page, const Findings& findings) {
+  constexpr std::size_t most_failures = 5;
+  constexpr std::size_t most_named = 10;
+  for (const auto kind : Finding::kinds) {
+    std::vector<TestResult> refusing;
+    Strings named;
+    for (const auto& each : of_kind(findings, kind)) {
+      if (each.refuses()) {
+        refusing.push_back(each.test);
+      } else {
+        named.push_back(each.test.id + (each.is_accepted ? " (accepted)"
+                                        : kind == Finding::Kind::flaky
+                                            ? fmt::format(" (failed {} of {} runs)",
+                                                          each.tally.failed, each.tally.runs)
+                                            : ""));
+      }
+    }
+    if (refusing.empty() && named.empty()) continue;
+    page.gap();
+    page.line({{std::string(heading_of(kind)) + ":", refusing.empty() ? Tone::strong : Tone::bad}});
+    list_failures(page, refusing, most_failures);
+    page.block(join(named, "\n"), 2, most_named);
+    if (!refusing.empty() && kind > Finding::Kind::new_failing && refusing.front().id != ".")
+      page.line({"  If that is meant, add: --accept ", shell_quote(refusing.front().id)});
+  }
+}
+
 void list_notes(Page& page, const Strings& notes) {
   for (const auto& note : notes) page.line({{"Note: ", Tone::warning}, note});
 }
@@ -190,7 +217,10 @@ void explain_suite(Page& page, const Score& score) {
     });
   });
   page.gap();
-  if (score.suite->failing.empty()) page.line({{"The suite collected no tests.", Tone::bad}});
+  if (score.suite->failing.empty())
+    page.line({{score.suite->collected == 0 ? "The suite collected no tests."
+                                            : "Every test was skipped, which proves nothing.",
+                Tone::bad}});
   if (!others.empty())
     page.line({{others.size() < score.suite->failing.size() ? "Also failing in the suite"
                                                             : "Failing in the suite",

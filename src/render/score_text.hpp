@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/finding.hpp"
 #include "core/run_result.hpp"
 #include "render/page.hpp"
 
@@ -13,6 +14,8 @@ Span mark_of(const HandoffState& state);
 std::string spent(const Spending& spending);
 
 void list_failures(Page& page, const std::vector<TestResult>& failing, std::size_t most);
+/// Each kind under its heading: with their failures if they refuse, and otherwise by name.
+void list_findings(Page& page, const Findings& findings);
 void list_notes(Page& page, const Strings& notes);
 
 /// The checkpoints, and each handoff's way through them.

@@ -24,6 +24,17 @@ Summary::Item handoff_item(const HandoffScore& scored, bool are_enough_closed) {
           scored.failing};
 }
 
+void note_findings(const Findings& findings, Summary& summary) {
+  for (const auto kind : Finding::kinds) {
+    Strings tests;
+    for (const auto& each : of_kind(findings, kind)) {
+      if (!each.refuses()) tests.push_back(each.test.id);
+    }
+    if (!tests.empty())
+      summary.notes.push_back(std::string(heading_of(kind)) + ": " + head(join(tests, ", "), 1000));
+  }
+}
+
 }  // namespace
 
 Summary summary_of(const check::CheckResult& result) {
@@ -37,6 +48,15 @@ Summary summary_of(const check::CheckResult& result) {
         {"suite", "all tests", suite->holds() ? ItemStanding::passes : ItemStanding::fails,
          fmt::format("{} of {} passed", suite->passed, suite->collected), "", suite->failing});
   }
+  for (const auto kind : Finding::kinds) {
+    Findings refusing = of_kind(result.findings, kind);
+    std::erase_if(refusing, [](const Finding& each) { return !each.refuses(); });
+    if (!refusing.empty())
+      summary.items.push_back({"change", std::string(to_string(kind)), ItemStanding::fails,
+                               counted(refusing.size(), "test"),
+                               std::string(heading_of(kind)) + ".", tests_of(refusing)});
+  }
+  note_findings(result.findings, summary);
   for (const auto& conflict : result.conflicts) {
     summary.items.push_back({"merge", conflict.branch, ItemStanding::fails, "conflict",
                              "It conflicts in " + join(conflict.paths, ", ") + "."});
@@ -54,7 +74,8 @@ Summary summary_of(const collide::CollideResult& result) {
     const std::string& name = branch.candidate.name;
     const bool lands = has(result.landable, name);
     Summary::Item& item = summary.items.emplace_back(Summary::Item{
-        "branch", name, lands ? ItemStanding::passes : ItemStanding::fails, branch.verdict,
+        "branch", name, lands ? ItemStanding::passes : ItemStanding::fails,
+        std::string(to_string(branch.verdict)),
         branch.because_of.empty() ? "" : "With " + join(branch.because_of, ", ") + ".",
         branch.failing});
     for (const auto& conflict : result.conflicts) {
@@ -69,10 +90,7 @@ Summary summary_of(const collide::CollideResult& result) {
       }
     }
   }
-  for (const auto& each : result.vanished)
-    summary.notes.push_back("This passes on the base, and is gone or skipped after a merge: " +
-                            each.test);
-  for (const auto& [test, tally] : result.flaky) summary.notes.push_back("Flaky: " + test);
+  note_findings(result.plain_findings(), summary);
   return summary;
 }
 

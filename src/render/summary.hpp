@@ -14,7 +14,7 @@ struct Summary {
   struct Item {
     enum class Standing : std::uint8_t { passes, tolerated, fails };
 
-    std::string kind;  ///< handoff, suite, merge or branch
+    std::string kind;  ///< handoff, suite, change, merge or branch
     std::string name;
     Standing standing = Standing::passes;
     std::string status;

@@ -43,11 +43,16 @@ Page check_page(const check::CheckResult& result) {
   draw_trajectories(page, score);
   explain_open_handoffs(page, score, result.changed_units);
   explain_suite(page, score);
+  // What fails now, or in an open handoff, has been shown.
+  Findings findings = result.findings;
+  std::erase_if(findings, [](const Finding& each) {
+    return each.kind <= Finding::Kind::new_failing || (each.refuses() && !each.handoffs.empty());
+  });
+  list_findings(page, findings);
   for (const auto& conflict : result.conflicts) {
     page.gap();
-    page.line({{conflict.branch, Tone::strong},
-               {" does not merge", Tone::bad},
-               ", and was left out. It conflicts in:"});
+    page.line(
+        {{conflict.branch, Tone::strong}, {" does not merge", Tone::bad}, ". It conflicts in:"});
     page.block(join(conflict.paths, "\n"), 2, 10);
   }
   summarize(page, score);

@@ -24,6 +24,22 @@ bool is_value(Node node) {
                   "field_declaration", "preproc_def"});
 }
 
+bool is_test_attribute(Node node) {
+  if (!node.is({"attribute_item", "inner_attribute_item"})) return false;
+  const std::string text = replace_all(std::string(node.first_child().text()), " ", "");
+  const std::string name = text.substr(0, text.find('('));
+  if (name == "cfg") return text == "cfg(test)" || text.starts_with("cfg(all(test");
+  return name.ends_with("test") || name.starts_with("proc_macro") ||
+         has(Strings{"bench", "test_case", "fixture", "panic_handler"}, name);
+}
+
+bool holds_tests(Node node) {
+  if (node.is({"if_statement"}))
+    return contains(node.field("condition").text(), "import.meta.vitest");
+  const Node modifiers = node.is({"method_declaration"}) ? node.first_child() : Node();
+  return modifiers.is({"modifiers"}) && contains(modifiers.text(), "@Test");
+}
+
 std::string defined_name(Node node) {
   // In C and C++ a name lies at the bottom of its declarators.
   for (Node at = node; at;) {

@@ -34,22 +34,6 @@ bool starts_its_line(Node node) {
   return trim(before.substr(before.rfind('\n') + 1)).empty();
 }
 
-bool is_test_attribute(Node node) {
-  if (!node.is({"attribute_item", "inner_attribute_item"})) return false;
-  const std::string text = replace_all(std::string(node.first_child().text()), " ", "");
-  const std::string name = text.substr(0, text.find('('));
-  if (name == "cfg") return text == "cfg(test)" || text.starts_with("cfg(all(test");
-  return name.ends_with("test") || name.starts_with("proc_macro") ||
-         has(Strings{"bench", "test_case", "fixture", "panic_handler"}, name);
-}
-
-bool holds_tests(Node node) {
-  if (node.is({"if_statement"}))
-    return contains(node.field("condition").text(), "import.meta.vitest");
-  const Node modifiers = node.is({"method_declaration"}) ? node.first_child() : Node();
-  return modifiers.is({"modifiers"}) && contains(modifiers.text(), "@Test");
-}
-
 /// An instance's field, and the branch that a script takes only as the main program.
 bool waits_for_later(Node node) {
   const std::string_view condition = node.field("condition").text();

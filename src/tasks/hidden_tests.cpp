@@ -57,15 +57,9 @@ TreeId HiddenTests::with_tests(const TreeId& tree, const TreeId& tests_tree) con
 TestReport HiddenTests::ask(const TreeId& tree, std::size_t step, bool fresh) const {
   Strings hidden;
   for (const auto& request : std::span(requests_).first(step + 1)) append(hidden, request.tests);
-  hidden = distinct(hidden);
-  judge::SuiteAnswer answer =
-      judge::ask_suite(*judge_, tree, judge_->environment().settings.suite, hidden, fresh);
-  // Where both ran a test, the suite's result stands.
-  for (const auto& [id, result] : answer.checkers.tests()) {
-    if (!answer.suite.tests().contains(id)) answer.suite.add(result);
-  }
-  for (const auto& fault : answer.checkers.faults()) answer.suite.add_fault(fault);
-  return answer.suite;
+
+  return ask_suite(*judge_, tree, judge_->environment().settings.suite, distinct(hidden), fresh)
+      .combined();
 }
 
 /// A reference need not repeat the files of earlier requests' tests. They are put back, unless

@@ -34,6 +34,7 @@ class RuleJudge final : public judge::Judge {
       if (file.path.size() == 1) entry->second = with(entry->second, std::stoul(file.path));
     }
     TestReport report;
+    if (question.selection.includes("u::green")) report.add({"u::green", Outcome::passed});
     for (const auto& rule : rules_) {
       const bool fails = rule.applies_to(entry->second) &&
                          std::bernoulli_distribution(rule.chance)(random_) &&
@@ -70,6 +71,17 @@ MergeSet make_set(const git::Store& store, const Group& clashing) {
   return {store, base, all};
 }
 
+regression::Comparison compare_on(MergeSet& set, judge::Judge& judge) {
+  return {
+      judge, set.store(), {set.tree_of({}), {.tests = {.runner = "pytest"}}}, {}, set.tree_of({})};
+}
+
+bool found_a_flake(const Bisector& bisector) {
+  return std::ranges::any_of(bisector.asides(), [](const auto& each) {
+    return !of_kind(each.second, Finding::Kind::flaky).empty();
+  });
+}
+
 std::vector<Rule> random_rules(unsigned seed, bool with_masks) {
   std::mt19937 random(seed);
   std::vector<Rule> rules{{"t::red"}, {"t::flaky", {}, {}, 0.2}};
@@ -91,11 +103,11 @@ bool truly_fails(const std::vector<Rule>& rules, const std::string& test, const 
 
 void expect_no_false_blame(Bisector& bisector, const std::vector<Rule>& rules) {
   for (const auto& [group, cause] : bisector.causes()) {
-    for (const auto& [check, failure] : cause.failures) {
-      EXPECT_TRUE(truly_fails(rules, check.selector, group)) << check.selector;
+    for (const auto& [test, finding] : cause.findings) {
+      EXPECT_TRUE(truly_fails(rules, test, group)) << test;
       for (const std::size_t member : group) {
-        EXPECT_FALSE(truly_fails(rules, check.selector, without(group, member)));
-        EXPECT_FALSE(group.size() > 1 && truly_fails(rules, check.selector, {member}));
+        EXPECT_FALSE(truly_fails(rules, test, without(group, member)));
+        EXPECT_FALSE(group.size() > 1 && truly_fails(rules, test, {member}));
       }
     }
   }
@@ -131,7 +143,8 @@ TEST_F(MergeSets, PropertyNoFalseBlameALandableSetThatPassesAndEveryUnmaskedPair
       const bool with_masks = seed % 2 == 1;
       const std::vector<Rule> rules = random_rules(seed, with_masks);
       RuleJudge judge(store, rules, seed);
-      Bisector bisector(set, judge, {}, {});
+      regression::Comparison comparison = compare_on(set, judge);
+      Bisector bisector(set, comparison);
       const Group landable = find_landable(set, bisector, batches);
 
       expect_no_false_blame(bisector, rules);
@@ -153,21 +166,23 @@ TEST_F(MergeSets, ATestThatNeedsTheWholeSuiteIsNotCalledFlaky) {
   const Rule always_when_alone{.test = "t::order", .in_whole_suite = false};
   for (const auto& rules : {std::vector{in_company}, std::vector{in_company, always_when_alone}}) {
     RuleJudge judge(store, rules, 0);
-    Bisector bisector(set, judge, {}, {});
+    regression::Comparison comparison = compare_on(set, judge);
+    Bisector bisector(set, comparison);
     EXPECT_THAT(bisector.examine({0, 1, 2, 3, 4, 5}), testing::ElementsAre(Group{1, 4}));
-    EXPECT_TRUE(bisector.flaky().empty());
+    EXPECT_FALSE(found_a_flake(bisector));
   }
 }
 
-TEST_F(MergeSets, Report14PassingOnARetryDoesNotClearAnIntermittentInteraction) {
+TEST_F(MergeSets, PassingOnARetryDoesNotClearAnIntermittentInteraction) {
   MergeSet set = make_set(store, {});
   int noticed = 0;
   int held = 0;
   for (unsigned seed = 0; seed < 50; ++seed) {
     RuleJudge judge(store, {{"t::racy", {1, 4}, {}, 0.4}}, seed);
-    Bisector bisector(set, judge, {}, {});
+    regression::Comparison comparison = compare_on(set, judge);
+    Bisector bisector(set, comparison);
     const auto causes = bisector.examine({0, 1, 2, 3, 4, 5});
-    noticed += static_cast<int>(!causes.empty() || !bisector.flaky().empty());
+    noticed += static_cast<int>(!causes.empty() || found_a_flake(bisector));
     held += static_cast<int>(!causes.empty());
     EXPECT_THAT(causes, testing::Each(Group{1, 4}));
   }

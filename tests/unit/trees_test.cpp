@@ -31,7 +31,7 @@ class Forest {
     return made;
   }
 
-  std::string edited(const std::string& tree, std::size_t edits) {
+  TreeId edited(const TreeId& tree, std::size_t edits) {
     std::map<std::string, git::Entry> changes;
     const std::vector<git::Entry> files = store.list(tree);
     for (; edits > 0; --edits) {
@@ -51,7 +51,7 @@ class Forest {
 
   sys::ScratchFolder scratch;
   git::Store store = git::Store::own(scratch.path() / "store", "sha1");
-  std::string empty = store.line({"mktree"});
+  TreeId empty = store.empty_tree();
 
  private:
   std::mt19937 random_;
@@ -89,7 +89,7 @@ TEST(Snapshot, EqualsAFreshCheckoutWhateverWasDoneToIt) {
   const Path pool = forest.scratch.path() / "pool";
   const Path outside = forest.scratch.path() / "outside";
   const Path fresh = forest.scratch.path() / "fresh";
-  std::string tree = forest.edited(forest.empty, 12);
+  TreeId tree = forest.edited(forest.empty, 12);
   for (int step = 0; step < 60; ++step) {
     tree = forest.edited(tree, forest.below(3));
     sys::recreate_folder(outside);
@@ -112,7 +112,7 @@ TEST(Snapshot, EqualsAFreshCheckoutWhateverWasDoneToIt) {
 
 TEST(Snapshot, LeavesAloneWhatHasNotChanged) {
   Forest forest(2);
-  const std::string tree = forest.edited(forest.empty, 12);
+  const TreeId tree = forest.edited(forest.empty, 12);
   const git::Entry first = forest.store.list(tree).front();
   std::vector<std::int64_t> times;
   for (const auto& each : {tree, forest.store.edit(tree, {{first.mode, first.id, "new/file"}})}) {
@@ -156,12 +156,12 @@ TEST(WorkingTree, IsWhatIsOnDiskWhateverItsIndexSays) {
 
     const sys::ScratchFolder scratch;
     const git::Repository repository(root, scratch.path());
-    const std::string tree = repository.capture_working_tree([] { return Strings{}; });
+    const TreeId tree = repository.capture_working_tree([] { return Strings{}; });
     const git::TemporaryIndex index(forest.store);
     const git::Context plain{.index = index.path(), .work_tree = root};
     forest.store.run({"add", "--all"}, plain);
     ASSERT_EQ(described(repository.store().list(tree)),
-              described(forest.store.list(forest.store.line({"write-tree"}, plain))))
+              described(forest.store.list(forest.store.write_tree(plain))))
         << step;
   }
 }
@@ -171,13 +171,13 @@ TEST(MergeSet, KnowsWhichPairsMergeAsGitDoes) {
   for (unsigned seed = 0; seed < 4; ++seed) {
     Forest forest(seed);
     const git::Store& store = forest.store;
-    const auto child_of = [&](const std::string& parent) {
+    const auto child_of = [&](const CommitId& parent) {
       return store.commit(forest.edited(store.tree_of(parent), 1), {parent},
                           std::to_string(forest.below(1000)));
     };
     // Members start from the base, from before it, or from each other.
-    Strings starts{store.commit(forest.edited(forest.empty, 10), {}, "Root")};
-    const std::string base = starts.emplace_back(child_of(starts.front()));
+    std::vector<CommitId> starts{store.commit(forest.edited(forest.empty, 10), {}, "Root")};
+    const CommitId base = starts.emplace_back(child_of(starts.front()));
     std::vector<merges::MergeSet::Member> members;
     while (members.size() < 12)
       members.push_back({"", starts.emplace_back(child_of(

@@ -1,0 +1,208 @@
+#include "regression/classify.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/paths.hpp"
+#include "regression/test_ids.hpp"
+
+namespace handoff::regression {
+namespace {
+
+using Kind = Finding::Kind;
+using Fate = OldTest::Fate;
+
+/// The base's failing tests that are gone. Each may be back under one other id.
+class OldFailures {
+ public:
+  OldFailures(const TestReport& base, const TestReport& changed) : separators_(base.separators()) {
+    for (const auto& [id, test] : base.tests()) {
+      if (!test.breaks_suite() || changed.tests().contains(id)) continue;
+      for (const auto& key : keys_of(test)) by_key_.emplace(key, &test);
+    }
+  }
+
+  /// The one that `test` is a new case of, or that has its name or its message.
+  const TestResult* take(const TestResult& test) {
+    for (const auto& key : keys_of(test)) {
+      for (auto each = by_key_.find(key); each != by_key_.end(); each = by_key_.find(key)) {
+        const TestResult* was = by_key_.extract(each).mapped();
+        if (taken_.insert(was).second) return was;
+      }
+    }
+    return nullptr;
+  }
+
+ private:
+  [[nodiscard]] Strings keys_of(const TestResult& test) const {
+    Strings keys{"case " + family_of(test.id, separators_),
+                 "name " + last_name_of(test.id, separators_)};
+    if (!test.message.empty()) keys.push_back("message " + first_line(test.message));
+    return keys;
+  }
+
+  std::string separators_;
+  std::multimap<std::string, const TestResult*> by_key_;
+  std::set<const TestResult*> taken_;
+};
+
+/// An old failure excuses only itself, and not the subtests beside it.
+Finding against_old_failure(const TestResult& was, TestResult now) {
+  const std::set<std::string> known(was.failed_parts.begin(), was.failed_parts.end());
+  Strings fresh = known.empty() ? Strings{} : now.failed_parts;
+  std::erase_if(fresh, [&](const std::string& part) { return known.contains(part); });
+  if (fresh.empty()) return {Kind::already_failing, std::move(now)};
+  now.message =
+      "It failed before, but not in " + head(join(fresh, ", "), 300) + ".\n" + now.message;
+  return {Kind::broke, std::move(now)};
+}
+
+Finding of_failing_test(const TestResult& test, const Observations& seen,
+                        OldFailures& old_failures) {
+  if (const auto was = seen.base.tests().find(test.id); was != seen.base.tests().end()) {
+    if (was->second.breaks_suite()) return against_old_failure(was->second, test);
+    return {was->second.passed() ? Kind::broke : Kind::new_failing, test};
+  }
+  if (fault_over(seen.base, test.id) != nullptr && seen.was_written(test.id))
+    return {Kind::already_failing, test};
+  const TestResult* was = old_failures.take(test);
+  return was == nullptr ? Finding{Kind::new_failing, test} : against_old_failure(*was, test);
+}
+
+bool any_passes(const TestReport& report, const std::string& selector) {
+  return std::ranges::any_of(report.select(selector), &TestResult::passed);
+}
+
+/// The base's fault in the same place, around it, or in a file of the same name that has moved.
+const Fault* same_fault(const Fault& fault, const Observations& seen) {
+  for (const auto& was : seen.base.faults()) {
+    const bool has_moved = file_name_of(was.location) == file_name_of(fault.location) &&
+                           !seen.changed.has_fault_at(was.location) &&
+                           !any_passes(seen.changed, was.location);
+    if (was.outcome > Outcome::skipped && (was.location == fault.location || has_moved))
+      return &was;
+  }
+  return is_outside_tests(fault.location) || any_passes(seen.base, fault.location)
+             ? nullptr
+             : fault_over(seen.base, fault.location);
+}
+
+std::optional<Finding> of_fault(const Fault& fault, const Observations& seen) {
+  const TestResult result = as_result(fault);
+  if (fault.outcome == Outcome::skipped)
+    return seen.base.has_fault_at(fault.location) ? std::optional(Finding{Kind::unverified, result})
+                                                  : std::nullopt;
+  const Fault* was = same_fault(fault, seen);
+  if (was == nullptr) {
+    const bool is_old = is_outside_tests(fault.location) ||
+                        any_passes(seen.base, fault.scope.empty() ? fault.location : fault.scope);
+    return Finding{is_old ? Kind::broke : Kind::new_failing, result};
+  }
+  // With `failed`, its tests did run.
+  if (was->outcome == Outcome::failed && fault.outcome == Outcome::failed)
+    return Finding{Kind::already_failing, result};
+  return Finding{
+      .kind = Kind::unverified, .test = result, .is_reached = seen.reaches(location_of(result.id))};
+}
+
+Finding of_vanished_test(const std::string& id, const OldTest& old, const Observations& seen) {
+  if (old.fate == Fate::rewritten) return {Kind::edited, {id, Outcome::passed, old.result.message}};
+  if (old.fate != Fate::ran) return {Kind::removed, {id, Outcome::missing, old.result.message}};
+  if (old.result.passed())
+    return {Kind::removed,
+            {id, seen.changed.select(id).front().outcome, "As it was written, it still passes."}};
+  if (old.result.outcome > Outcome::missing) return {Kind::hidden, old.result};
+  // The code no longer has the case that it was made for.
+  if (old.result.outcome == Outcome::missing && family_of(id, seen.base.separators()) != id)
+    return {Kind::removed, {id, Outcome::missing, "Nothing makes this case any more."}};
+  return {.kind = Kind::unverified,
+          .test = {id, old.result.outcome,
+                   trim("It passed before, and no longer runs even as it was written. " +
+                        old.result.message)},
+          .is_reached = seen.reaches(location_of(id))};
+}
+
+/// A checker has to go on running, and to pass as it was written.
+void add_changed_contracts(const Observations& seen, const std::string& checker,
+                           std::map<std::string, Finding>& found) {
+  const auto add = [&](const TestResult& test) {
+    const auto known = found.find(test.id);
+    if (known == found.end() || !known->second.blames())
+      found[test.id] = {Kind::contract_changed, test};
+  };
+  const std::vector<TestResult> failing = seen.changed.failing({&checker, 1});
+  if (seen.base.failing({&checker, 1}).empty()) {
+    for (const auto& test : failing) {
+      if (test.outcome <= Outcome::missing) add(test);
+    }
+  }
+  if (!failing.empty()) return;
+  const bool was_unwritten = seen.base.select(checker).front().outcome == Outcome::missing &&
+                             std::ranges::none_of(seen.vanished, [&](const auto& each) {
+                               return location_of(each.first) == location_of(checker);
+                             });
+  for (auto each = seen.checkers.lower_bound(checker);
+       each != seen.checkers.end() && each->first.starts_with(checker); ++each) {
+    const TestResult& result = each->second.result;
+    if (selects(checker, each->first, seen.base.separators()) && !result.passed() &&
+        !(was_unwritten && result.outcome == Outcome::missing))
+      add(result);
+  }
+}
+
+void name_handoff(const Handoff& handoff, std::string_view separators,
+                  std::map<std::string, Finding>& found) {
+  for (auto& [id, finding] : found) {
+    const auto decides = [&](const std::string& checker) {
+      return selects(checker, finding.test.id, separators) ||
+             selects(finding.test.id, checker, separators);
+    };
+    if (std::ranges::any_of(handoff.integrated, decides)) finding.handoffs.push_back(handoff.id);
+  }
+}
+
+}  // namespace
+
+Strings vanished_tests(const TestReport& base, const TestReport& changed) {
+  Strings ids;
+  for (const auto& [id, was] : base.tests()) {
+    if (!was.passed()) continue;
+    if (const auto now = changed.tests().find(id); now != changed.tests().end()) {
+      if (now->second.outcome == Outcome::skipped) ids.push_back(id);
+      continue;
+    }
+    const auto parent = changed.tests().find(family_of(id, base.separators()));
+    const bool was_cut_short = parent != changed.tests().end() && parent->second.breaks_suite() &&
+                               base.passed(parent->first);
+    if (!was_cut_short && fault_over(changed, id) == nullptr) ids.push_back(id);
+  }
+  return ids;
+}
+
+std::map<std::string, Finding> classify(const Observations& seen,
+                                        const std::vector<Handoff>& handoffs) {
+  std::map<std::string, Finding> found;
+  for (const auto& id : seen.edited) found[id] = {Kind::edited, {id, Outcome::passed}};
+  for (const auto& [id, old] : seen.vanished) found[id] = of_vanished_test(id, old, seen);
+  OldFailures old_failures(seen.base, seen.changed);
+  for (const auto& [id, test] : seen.changed.tests()) {
+    if (test.breaks_suite()) found[id] = of_failing_test(test, seen, old_failures);
+  }
+  for (const auto& fault : seen.changed.faults()) {
+    if (auto finding = of_fault(fault, seen)) found[as_result(fault).id] = std::move(*finding);
+  }
+  // A fault that the base has too excuses no test that ran in spite of it.
+  for (const auto& [id, was] : seen.base.tests()) {
+    const Fault* fault =
+        was.passed() && !seen.changed.tests().contains(id) ? fault_over(seen.changed, id) : nullptr;
+    if (fault != nullptr && !found.at(as_result(*fault).id).blames())
+      found[id] = {Kind::broke, {id, fault->outcome, fault->message}};
+  }
+  for (const auto& handoff : handoffs) {
+    for (const auto& checker : handoff.integrated) add_changed_contracts(seen, checker, found);
+  }
+  for (const auto& handoff : handoffs) name_handoff(handoff, seen.changed.separators(), found);
+  return found;
+}
+
+}  // namespace handoff::regression

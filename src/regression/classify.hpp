@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "core/finding.hpp"
+#include "core/graph.hpp"
+
+/// What a change did to each test, as a pure function of what was seen.
+namespace handoff::regression {
+
+/// A test as it was written before the change.
+struct OldTest {
+  enum class Fate : std::uint8_t {
+    ran,           ///< on the changed code; `result` is `missing` if it could not be made to
+    subject_gone,  ///< it uses code that the change removed
+    moved,         ///< a new test that passes is the same but for its name or place
+    rewritten,     ///< a new test that passes is an edit of it
+  };
+
+  Fate fate = Fate::ran;
+  TestResult result;
+};
+
+struct Observations {
+  TestReport base;
+  TestReport changed;
+  /// Tests that pass on the base, and no longer run as they were.
+  std::map<std::string, OldTest> vanished;
+  /// Checkers, where the change has edited them or what decides how they run.
+  std::map<std::string, OldTest> checkers;
+  Strings edited;  ///< tests whose text changed along with the code
+  /// Whether a test that fails now was already there, in a file that the base could not load.
+  std::function<bool(const std::string& test)> was_written = [](const auto&) { return true; };
+  /// Whether the change touches what the tests of a location import.
+  std::function<bool(const std::string& location)> reaches = [](const auto&) { return true; };
+};
+
+/// Tests that pass on the base, and are skipped or absent on the change with no failure to explain
+/// it.
+Strings vanished_tests(const TestReport& base, const TestReport& changed);
+
+/// One finding for each test that has any, by its id. `handoffs` have only the checkers that were
+/// run.
+std::map<std::string, Finding> classify(const Observations& seen,
+                                        const std::vector<Handoff>& handoffs);
+
+}  // namespace handoff::regression

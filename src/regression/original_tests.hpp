@@ -1,0 +1,56 @@
+#pragma once
+
+#include "judge/judge.hpp"
+#include "judge/protection.hpp"
+#include "regression/classify.hpp"
+#include "regression/gone_names.hpp"
+#include "regression/pruning.hpp"
+#include "regression/sources.hpp"
+
+namespace handoff::regression {
+
+/// Runs tests as an earlier tree has them on the code of a changed one.
+///
+/// Their files, and the runner's settings, are put back. Whatever in them uses a name that the
+/// change removed is then taken out, so that it cannot keep the others from loading.
+class OriginalTests {
+ public:
+  /// `holders` are the locations of the earlier tree's tests. Other test files only support those.
+  OriginalTests(judge::Judge& judge, git::Store store, const Config& config, Sources& original,
+                Sources& changed, judge::Protection::Reach reach, std::set<std::string> holders);
+
+  /// How each of these tests, or selectors, fares. Empty if they are written as they were, and
+  /// `even_if_unchanged` is false.
+  std::map<std::string, OldTest> run(const Strings& tests, bool fresh, bool even_if_unchanged);
+
+ private:
+  struct Attempt {
+    Sources restored;
+    Strings files;  ///< the source files that were put back, or hold the tests
+    syntax::Words missed;
+    Stale broken;
+  };
+
+  [[nodiscard]] bool is_code(const std::string& path) const;
+  const GoneNames& gone_names();
+  bool went_with_its_code(const std::string& test);
+  TreeId restore(const Strings& tests, bool with_build_files);
+  std::map<std::string, OldTest> run_on(const TreeId& restored, const Strings& tests, bool fresh);
+  /// By location, since test files of different ones have helpers of the same names.
+  Stale stale_in(Attempt& attempt, const Strings& tests, bool with_broken);
+  TreeId pruned(Attempt& attempt, const Stale& stale) const;
+  /// Takes note of what a failure says is missing or does not compile. True if that is news.
+  bool learn(Attempt& attempt, const TestResult& failure, const Strings& tests);
+
+  judge::Judge* judge_;
+  git::Store store_;
+  const runners::Runner* runner_;
+  Sources* original_;
+  Sources* changed_;
+  judge::Protection protection_;
+  judge::Protection test_side_;
+  std::set<std::string> holders_;
+  std::optional<GoneNames> gone_;
+};
+
+}  // namespace handoff::regression

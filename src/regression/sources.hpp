@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+
+#include "git/store.hpp"
+#include "runners/runner.hpp"
+#include "syntax/declarations.hpp"
+
+namespace handoff::regression {
+
+/// Where a test is written.
+struct TestSource {
+  const syntax::SourceText* file = nullptr;
+  /// Its own, or if it is inherited or generated, those from which it may come.
+  std::vector<std::size_t> declarations;
+  bool is_exact = false;
+
+  [[nodiscard]] std::string text() const;
+  [[nodiscard]] syntax::Words words() const;
+};
+
+/// The source files of one tree, each read when it is first asked for.
+class Sources {
+ public:
+  Sources(git::Store store, TreeId tree, const runners::Runner& runner)
+      : store_(std::move(store)), tree_(std::move(tree)), runner_(&runner) {}
+
+  [[nodiscard]] const TreeId& tree() const { return tree_; }
+  /// Reads these with one call of git.
+  void load(const Strings& paths);
+  /// Null if the tree has no such source file.
+  const syntax::SourceText* file(const std::string& path);
+  /// The files in which the tests of a location are written.
+  const Strings& files_at(const std::string& location);
+  /// With no file if it cannot be told.
+  TestSource find(const std::string& test);
+  /// How many definitions of its file have this test's name. Only the last of them runs.
+  std::size_t definitions_of(const std::string& test);
+
+ private:
+  struct Parsed {
+    syntax::SourceText source;
+    std::multimap<std::string, std::size_t> by_name;
+  };
+
+  [[nodiscard]] const git::Entry* entry_of(const std::string& path);
+  std::vector<std::size_t> named(const std::string& path, const std::string& name,
+                                 const Strings& scopes);
+
+  git::Store store_;
+  TreeId tree_;
+  const runners::Runner* runner_;
+  git::Listing listing_;
+  std::map<std::string, Parsed> parsed_;
+  std::map<std::string, Strings> locations_;
+};
+
+}  // namespace handoff::regression
