@@ -7,7 +7,7 @@ inputs:
     default: check
   trust:
     description: >-
-      For check, the revision whose tests must pass too. With auto it is where the pull request
+      For check, the revision to compare with, under its tests and settings. With auto it is where the pull request
       leaves its base branch, or the base of the merge group. Give '' for none.
     default: auto
   arguments:

@@ -22,7 +22,7 @@ install(CODE "
   endif()
   file(INSTALL \"${shipped}/zsh\" DESTINATION \"\${CMAKE_INSTALL_PREFIX}/share/zsh/\${folder}\"
        RENAME _handoff)")
-install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY schemas DESTINATION share/handoff)
 # The manual links to them.
 file(MAKE_DIRECTORY ${shipped})

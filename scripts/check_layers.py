@@ -9,8 +9,18 @@ ROWS = [
     ["projects", "runners", "snapshot", "codegraph", "config", "record", "git", "syntax"],
     ["judge", "agents", "tasks"],
     ["merges", "regression"],
-    ["check", "collide", "hook", "chain", "discover", "author", "doctor"]
-    + ["bench", "campaign", "analysis"],
+    [
+        "check",
+        "collide",
+        "hook",
+        "chain",
+        "discover",
+        "author",
+        "doctor",
+        "bench",
+        "campaign",
+        "analysis",
+    ],
     ["cli", "render"],
 ]
 # What a folder may include from its own row.

@@ -53,11 +53,16 @@ std::vector<Group> Bisector::examine(const Group& group) {
      : finding.refuses() ? unverified
                          : asides_[group])
         .push_back(std::move(finding));
-  const std::vector<Probe> probes = comparison_->probes_for(blaming);
   std::set<Group> inside;
-  for (const auto& suspect : blaming) {
-    for (auto& cause : explain(suspect, group, probes)) inside.insert(std::move(cause));
-  }
+  const auto explain_all = [&](const Findings& suspects) {
+    const std::vector<Probe> probes = comparison_->probes_for(suspects);
+    for (const auto& suspect : suspects) {
+      for (auto& cause : explain(suspect, group, probes)) inside.insert(std::move(cause));
+    }
+  };
+  explain_all(blaming);
+  if (inside.empty() && !of_kind(asides_[group], Finding::Kind::flaky).empty())
+    explain_all(comparison_->suspects_behind_flakes(change_of(group)));
   for (const auto& finding : unverified) {
     for (auto& cause : explain_unverified(finding, group)) inside.insert(std::move(cause));
   }

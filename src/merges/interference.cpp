@@ -1,7 +1,8 @@
 #include "merges/interference.hpp"
 
-#include "core/score.hpp"
 #include <algorithm>
+
+#include "core/score.hpp"
 
 namespace handoff::merges {
 
@@ -9,13 +10,15 @@ namespace {
 
 bool fails_in(const TestReport& report, const std::string& id) {
   return std::ranges::any_of(report.select(id), [&](const TestResult& result) {
-    return result.id == id && result.breaks_suite() && (result.outcome != Outcome::missing || report.tests().contains(id));
+    return result.id == id && result.breaks_suite() &&
+           (result.outcome != Outcome::missing || report.tests().contains(id));
   });
 }
 
 }  // namespace
 
-Strings interference(const Measure& measure, const Strings& suite, const TreeId& merged, const std::vector<TreeId>& parts) {
+Strings interference(const Measure& measure, const Strings& suite, const TreeId& merged,
+                     const std::vector<TreeId>& parts) {
   const TestReport whole = measure(merged, {suite}, false);
   Strings suspects;
   for (const auto& result : score_suite(whole, suite, {}).failing) {

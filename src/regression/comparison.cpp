@@ -162,7 +162,7 @@ std::vector<Handoff> Comparison::handoffs_in(Probe probe) const {
 }
 
 void Comparison::accept(Finding& finding) const {
-  if (policy_.accepted.empty() || fails_in_its_own_run(finding) || !finding.refuses()) return;
+  if (fails_in_its_own_run(finding) || !finding.refuses()) return;
   const auto is_accepted = [&](const std::string& id) { return has(policy_.accepted, id); };
   finding.is_accepted =
       (!finding.handoffs.empty() && std::ranges::all_of(finding.handoffs, is_accepted)) ||
@@ -287,6 +287,16 @@ Findings Comparison::suspects_on(const Change& change) {
   return {all.begin(), all.end()};
 }
 
+Findings Comparison::suspects_behind_flakes(const Change& change) {
+  const Reading& first = read(change, Probe::whole, 0);
+  Findings found;
+  for (const auto& [id, finding] : read(change, Probe::whole, 1).findings) {
+    if (finding.blames() && !first.findings.contains(id) && !first.report.passed(id))
+      found.push_back(finding);
+  }
+  return found;
+}
+
 Comparison::Confirmed Comparison::confirm(const Change& change, const Finding& suspect,
                                           const std::vector<Probe>& probes) {
   const std::string& id = suspect.test.id;
@@ -335,13 +345,18 @@ Comparison::Confirmed Comparison::confirm(const Change& change, const Finding& s
 }
 
 Findings Comparison::findings_on(const Change& change) {
-  Findings findings = suspects_on(change);
-  Findings suspects;
-  std::ranges::copy_if(findings, std::back_inserter(suspects), &Finding::blames);
-  const std::vector<Probe> probes = probes_for(suspects);
-  for (auto& finding : findings) {
-    if (finding.blames()) finding = confirm(change, finding, probes).finding;
-  }
+  const auto confirmed = [&](Findings findings) {
+    Findings suspects;
+    std::ranges::copy_if(findings, std::back_inserter(suspects), &Finding::blames);
+    const std::vector<Probe> probes = probes_for(suspects);
+    for (auto& finding : findings) {
+      if (finding.blames()) finding = confirm(change, finding, probes).finding;
+    }
+    return findings;
+  };
+  Findings findings = confirmed(suspects_on(change));
+  if (verdict_of(findings) != Verdict::refused && !of_kind(findings, Kind::flaky).empty())
+    std::ranges::move(confirmed(suspects_behind_flakes(change)), std::back_inserter(findings));
   return findings;
 }
 

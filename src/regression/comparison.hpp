@@ -59,6 +59,9 @@ class Comparison {
   const TestReport& first_run(const TreeId& tree, Probe probe = Probe::whole);
   /// What one run of all the tests finds. An old failure has been seen twice on the base.
   Findings suspects_on(const Change& change);
+  /// A run that a flake fails cannot show a failure outside its tests, nor the subtests after it.
+  /// These are the suspects that only a repeat of all the tests has.
+  Findings suspects_behind_flakes(const Change& change);
   /// The narrowest first: these tests, their files, and all.
   std::vector<Probe> probes_for(const Findings& suspects);
   /// Run 0 may come from the cache. Each later one is a fresh repeat.

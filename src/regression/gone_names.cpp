@@ -44,6 +44,10 @@ Words module_words(const std::string& path) {
   return syntax::words_in(replace_all(path.substr(0, path.rfind('.')), "-", "_"));
 }
 
+std::ptrdiff_t deprecations_in(std::string_view text) {
+  return std::ranges::count_if(split(lower_case(text), '\n'), [](const std::string& line) { return contains(line, "deprecat"); });
+}
+
 bool is_about_a_name(const TestResult& failure) {
   static const Strings signs{
       "AttributeError", "TypeError",          "ImportError",       "ModuleNotFoundError",
@@ -63,7 +67,9 @@ GoneNames::GoneNames(const std::vector<CodeChange>& changes) {
 }
 
 void GoneNames::compare(const CodeChange& change, Words& added) {
-  const auto before = declared_in(change.before);
+  if (change.before != nullptr) deprecations_ended_ += deprecations_in(change.before->text);
+if (change.after != nullptr) deprecations_ended_ -= deprecations_in(change.after->text);
+const auto before = declared_in(change.before);
   const auto after = declared_in(change.after);
   for (const auto& [key, now] : after) {
     if (!before.contains(key)) added.insert(now.name);
@@ -125,6 +131,10 @@ Words GoneNames::missed_by(const TestResult& failure) const {
   std::ranges::set_intersection(names_, syntax::words_in(said),
                                 std::inserter(missed, missed.end()));
   return missed;
+}
+
+bool GoneNames::ends_deprecation_in(std::string_view text) const {
+  return deprecations_ended_ > 0 && deprecations_in(text) > 0;
 }
 
 bool GoneNames::misses_file(const TestResult& failure, std::string_view text) const {

@@ -10,8 +10,6 @@
 namespace handoff::regression {
 namespace {
 
-
-
 /// Python names one missing import for each run, and a compiler stops after some errors.
 constexpr int most_runs = 8;
 
@@ -20,6 +18,15 @@ bool is_among(const TestSource& source, const Stale& stale) {
   return std::ranges::any_of(source.declarations, [&](std::size_t index) {
     return stale.at(source.file->path).contains(index);
   });
+}
+
+syntax::Words names_of(const Stale& stale, Sources& sources) {
+  syntax::Words names;
+  for (const auto& [path, indexes] : stale) {
+    for (const std::size_t index : indexes) names.insert(sources.file(path)->declarations[index].name);
+  }
+  names.erase("");
+  return names;
 }
 
 /// The worst result of a test. A case whose id has shifted is stood for by the others.
@@ -44,7 +51,8 @@ OriginalTests::OriginalTests(judge::Judge& judge, git::Store store, const Config
       original_(&original),
       changed_(&changed),
       protection_(store_, original.tree(), config.tests, config.graph, reach),
-      test_side_(store_, original.tree(), config.tests, config.graph, judge::Protection::Reach::suite),
+      test_side_(store_, original.tree(), config.tests, config.graph,
+                 judge::Protection::Reach::suite),
       holders_(std::move(holders)) {}
 
 bool OriginalTests::is_code(const std::string& path) const {
@@ -176,12 +184,15 @@ std::map<std::string, OldTest> OriginalTests::run_on(const TreeId& restored, con
   for (int runs = 0;; ++runs) {
     const Stale without_subject = stale_in(attempt, tests, false);
     const Stale stale = attempt.broken.empty() ? without_subject : stale_in(attempt, tests, true);
-    Strings pending;
+    const syntax::Words pruned_names = names_of(without_subject, attempt.restored);
+Strings pending;
     for (auto& [test, old] : found) {
       const TestSource source = attempt.restored.find(test);
       if (old.result.passed()) continue;
-      if (is_among(source, without_subject) ||
-          gone_names().misses_file(old.result, source.text())) {
+      const std::string text = source.is_exact ? source.text() : "";
+// An inherited test is written in another class, and went from there.
+const bool was_pruned = old.result.outcome == Outcome::missing && pruned_names.contains(last_name_of(without_case(test), ""));
+if (is_among(source, without_subject) || was_pruned || gone_names().misses_file(old.result, text)  || (runs > 0 && gone_names().ends_deprecation_in(text))) {
         old = {OldTest::Fate::subject_gone, {test, Outcome::missing, "It uses code that is gone."}};
       } else if (old.result.outcome == Outcome::unloadable && !is_among(source, stale)) {
         pending.push_back(test);

@@ -42,9 +42,10 @@ std::vector<std::size_t> possible_origins(const syntax::SourceText& file,
   std::erase_if(found, [&](std::size_t index) { return !is_template(all[index]); });
   if (!found.empty()) return found;
   std::erase_if(inside, [&](std::size_t index) {
-    return all[index].kind == Declaration::Kind::import ||
-           (all[index].is_test && all[index].kind == Declaration::Kind::function);
-  });
+    const Declaration& each = all[index];
+const bool is_titled = each.is_test && syntax::language_of(file.path) == Language::javascript;
+return each.kind == Declaration::Kind::import || (each.kind == Declaration::Kind::function && (is_titled || lower_case(each.name).starts_with("test")));
+});
   return inside;
 }
 

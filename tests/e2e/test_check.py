@@ -252,7 +252,7 @@ def test_what_is_not_installed_is_named(lab, shop):
     assert lab.handoff("check", cwd=lab.home).code == 2
 
 
-def test_report_11_a_shallow_clone_gets_the_fetch_remedy(lab, shop):
+def test_a_shallow_clone_gets_the_fetch_remedy(lab, shop):
     shop.branch("side", {"a.txt": "a"})
     shop.commit({"b.txt": "b"})
     clone = Repo(lab, lab.folder / "shallow")

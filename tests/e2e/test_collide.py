@@ -74,7 +74,7 @@ def test_twenty_branches_cost_two_suites_or_three_with_a_collision(shop, extra, 
 
 
 @pytest.mark.slow
-def test_report_19_worktrees_are_taken_as_they_are(shop):
+def test_worktrees_are_taken_as_they_are(shop):
     dirty = worktree(shop, "dirty")
     dirty.write(RENAME)
     detached = worktree(shop, "feature")
@@ -108,7 +108,7 @@ def test_conflicts_come_first_and_patch_files_work(lab, shop):
 
 
 @pytest.mark.slow
-def test_report_13_alone_already_red_and_three_together_are_told_apart(shop):
+def test_alone_already_red_and_three_together_are_told_apart(shop):
     crowd = "import glob\ndef test_crowd(): assert len(glob.glob('*.guest')) < 3\ndef test_red(): assert 0"
     shop.commit({"tests/test_crowd.py": crowd})
     branches = {name: {f"{name}.guest": ""} for name in "abc"} | {
@@ -141,7 +141,7 @@ def test_each_finds_the_branch_that_needs_a_partner(shop):
 
 
 @pytest.mark.slow
-def test_report_12_a_flake_blames_nobody(lab, shop):
+def test_a_flake_blames_nobody(lab, shop):
     flaky = f"""
         import pathlib
 
@@ -160,7 +160,7 @@ def test_report_12_a_flake_blames_nobody(lab, shop):
 
 
 @pytest.mark.slow
-def test_report_14_disjoint_files_collide_and_a_moved_base_is_tested_again(shop):
+def test_disjoint_files_collide_and_a_moved_base_is_tested_again(shop):
     unique = "import glob\ndef test_unique():\n    numbers = [n[:3] for n in glob.glob('*.sql')]\n    assert len(numbers) == len(set(numbers))"
     shop.commit({"tests/test_unique.py": unique})
     fleet(shop, {"a": {"002_a.sql": ""}, "b": {"002_b.sql": ""}})
@@ -169,20 +169,24 @@ def test_report_14_disjoint_files_collide_and_a_moved_base_is_tested_again(shop)
     assert verdicts(collide(shop, "b")) == {"b": "fails-alone"}
 
 
-def test_report_16_the_only_write_is_a_new_branch_with_the_tested_tree(shop):
-    worktree(shop, "agent").write({"new.txt": "uncommitted"})
+def test_the_only_write_is_a_new_branch_with_the_tested_tree(shop):
+    agent = worktree(shop, "agent")
+    agent.write({"new.txt": "uncommitted", "id_rsa": "never added"})
+    agent.git("add", "new.txt")
     worktree(shop, "second").commit(CALLER)
     for name in ("main", "agent", "agent/x", "HEAD", "not a name"):
         assert collide(shop, "--branch", name).code == 2
     result = collide(shop, "--branch", "ready")
     assert shop.git("rev-parse", "ready^{tree}") == result["landable_tree"]
     assert (shop.git("show", "ready:new.txt"), shop.git("status", "--short")) == ("uncommitted", "")
+    assert "id_rsa" not in shop.git("ls-tree", "ready")
+    assert "id_rsa" in result["notes"][0]
     shop.git("fsck", "--strict")
     shop.git("merge", "--ff-only", "ready")
 
 
 @pytest.mark.slow
-def test_report_18_a_vanished_test_is_reported_and_a_vanished_checker_fails(shop):
+def test_a_vanished_test_is_reported_and_a_vanished_checker_fails(shop):
     names = fleet(
         shop, {"stale": {"tests/test_prices.py": None}, "worse": {"tests/test_bill.py": None}}
     )
@@ -193,7 +197,7 @@ def test_report_18_a_vanished_test_is_reported_and_a_vanished_checker_fails(shop
 
 
 @pytest.mark.slow
-def test_report_20_a_merge_drivers_own_output_is_what_is_tested(shop):
+def test_a_merge_drivers_own_output_is_what_is_tested(shop):
     shop.git("config", "merge.lossy.driver", "sed -i /import/d %A")
     shop.commit({".gitattributes": "bill.py merge=lossy"})
     bill = (shop.path / "bill.py").read_text()
@@ -317,7 +321,7 @@ def test_what_a_branch_skips_or_brings_to_light_is_reported(shop):
     }
     result = collide(shop, *fleet(shop, {"a": files}))
     assert result["vanished"] == [{"test": "tests/test_prices.py::test_price", "branches": ["a"]}]
-    assert "tests/test_old.py::test_new" in [each["test"] for each in result["already_failing"]]
+    assert "tests/test_old.py::test_new" in [each["test"] for each in result["new_failing"]]
 
 
 @pytest.mark.slow

@@ -55,7 +55,7 @@ def test_the_builtin_agent_solves_a_task_and_its_cost_is_reported(lab, endpoint)
 
 
 @every_api
-def test_report_25_cached_tokens_count_once_whole_or_streamed(lab, endpoint, api):
+def test_cached_tokens_count_once_whole_or_streamed(lab, endpoint, api):
     task = lab.task()
     source = f"""
     for stream in (False, True):
@@ -93,7 +93,7 @@ def test_a_stream_reaches_the_agent_as_it_comes(lab, endpoint):
     )
 
 
-def test_report_25_missing_usage_is_unknown_and_still_counts_against_a_cap(lab, endpoint):
+def test_missing_usage_is_unknown_and_still_counts_against_a_cap(lab, endpoint):
     endpoint.play(BUSY, Say(call=BUSY.call, usage=False))
     result = builtin(lab.task(PRICED), endpoint, "--max-tokens", "3000")
     assert (result["tokens"], result["cost"], stop_reason(result)) == (None, None, "tokens")
@@ -112,9 +112,7 @@ def test_report_25_missing_usage_is_unknown_and_still_counts_against_a_cap(lab, 
     ids=lambda trouble: f"{trouble.status}{trouble.body[:3]}",
 )
 @pytest.mark.slow
-def test_report_23_passing_trouble_is_retried_and_lasting_trouble_is_invalid(
-    lab, endpoint, trouble
-):
+def test_passing_trouble_is_retried_and_lasting_trouble_is_invalid(lab, endpoint, trouble):
     task = lab.task()
     endpoint.play(trouble, trouble, *SOLVE)
     result = builtin(task, endpoint)

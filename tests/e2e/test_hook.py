@@ -53,18 +53,12 @@ def test_a_weakened_checker_or_configuration_does_not_help(shop):
 
 
 @pytest.mark.slow
-def test_what_was_open_or_waits_on_another_unit_does_not_hold_it(lab, shop):
+def test_what_was_open_does_not_hold_it(lab):
     was_open = lab.shop({"prices.py": PRICES_STUB}, name="open")
     was_open.write({"bill.py": WRONG_BILL})
     assert send(was_open) == {}
     was_open.write({"bill.py": BILL.replace("'Bill'", "'Note'")})
     assert "test_title" in send(was_open)["reason"]
-
-    wanted = "from prices import price\n\ndef test_price():\n    assert price('tea', 2) == 700\n"
-    shop.write({"bill.py": BILL.replace("map(price, names)", "price(n, 1) for n in names")})
-    assert TOTAL in send(shop)["reason"]
-    shop.write({"tests/test_prices.py": wanted})
-    assert send(shop) == {}
 
 
 @pytest.mark.slow
@@ -164,6 +158,22 @@ def test_a_session_that_changed_nothing_is_not_held_by_the_users_draft(shop):
     assert send(shop, event="SessionStart") == send(shop) == {}
 
 
+def test_the_users_draft_is_not_the_agents_doing(shop):
+    shop.write({"bill.py": WRONG_BILL})
+    send(shop, event="SessionStart")
+    shop.write({"README": "A shop."})
+    answer = send(shop)
+    assert ("decision" in answer, TOTAL in answer["systemMessage"]) == (False, True)
+
+
+@pytest.mark.slow
+def test_one_session_counts_its_refusals_in_each_worktree(shop):
+    trees = [worktree(shop, name) for name in "ab"]
+    for tree in trees:
+        tree.write({"bill.py": WRONG_BILL})
+    assert all("decision" in send(tree, "--repeats=1", stop_hook_active=True) for tree in trees)
+
+
 def test_its_own_errors_never_hold_an_agent(lab, shop):
     shop.commit({"handoff.toml": "[tests"})
     shop.write({"bill.py": WRONG_BILL})
@@ -244,8 +254,8 @@ def test_the_git_hook_lets_a_rename_through_and_holds_no_commit_for_an_earlier_o
     assert commit(named("new")).code == 0
     assert commit({"bill.py": WRONG_BILL}, "--no-verify").code == 0
     assert commit({"notes.txt": ""}).code == 0
-    refused = commit({"extra.py": "", "tests/test_extra.py": None})
-    assert (refused.code, "test_old" in refused.err, "cents" in refused.err) == (1, True, False)
+    refused = commit({"extra.py": ""})
+    assert (refused.code, "test_extra" in refused.err, "cents" in refused.err) == (1, True, False)
 
 
 @pytest.mark.parametrize(

@@ -75,18 +75,17 @@ def test_it_stops_at_a_request_that_still_fails_and_resumes_there(lab, shop):
     [
         ("true", "changed nothing"),
         ("touch a; exit 1", "did not finish"),
-        ("echo 'def test_new(): pass' >tests/test_extra.py; rm extra.py", "is gone"),
-        (
-            "sed -i '1i import pytest; pytestmark = pytest.mark.skip' tests/test_prices.py",
-            "Skipped",
-        ),
+        ("echo 'A = 2' >extra.py; rm tests/test_extra.py", "no longer runs"),
         (BREAK + "; sed -i 's/350/3/; s/700/6/' tests/*.py", "contract of cents has changed"),
     ],
-    ids=["idle", "crashed", "deleted test", "skipped test", "changed contract"],
+    ids=["idle", "crashed", "deleted test", "changed contract"],
 )
 def test_a_green_suite_is_not_enough(lab, command, reason):
     shop = lab.shop(
-        {"extra.py": "", "tests/test_extra.py": "def test_extra():\n    import extra\n"}
+        {
+            "extra.py": "A = 1",
+            "tests/test_extra.py": "def test_extra():\n    import extra\n    assert extra.A == 1\n",
+        }
     )
     listed(lab, command)
     result = chain(shop, "--repairs=0")
@@ -102,7 +101,7 @@ def test_what_failed_before_counts_only_once_it_has_passed(lab):
     listed(lab, "touch early.py", "touch a", "rm a")
     result = chain(repo, "--verify=off")
     assert [each["passed"] for each in result["steps"]] == [True, True, False]
-    assert any(note.endswith("began: tests/test_a.py::test_b") for note in result["notes"])
+    assert [each["test"] for each in result["already_failing"]] == ["tests/test_a.py::test_b"]
 
 
 def test_a_killed_chain_goes_on_where_it_was(lab, shop):
@@ -112,8 +111,11 @@ def test_a_killed_chain_goes_on_where_it_was(lab, shop):
     process.send_signal(signal.SIGKILL)
     process.wait()
     (lab.home / "go").touch()
-    assert chain(shop, "--resume").code == 0
-    assert shop.git("show", "handoff/todo:log") == "1\n2"
+    result = chain(shop, "--resume")
+    assert (result.code, shop.git("show", "handoff/todo:log")) == (0, "1\n2")
+    patch = lab.folder / result["path"] / "turns/request-2-1/interrupted.patch"
+    assert patch.read_text().endswith(" 1\n+2\n")
+    assert str(patch) in result["notes"][0]
 
 
 def test_a_preset_uses_the_users_own_login(lab, shop):

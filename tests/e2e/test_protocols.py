@@ -118,12 +118,12 @@ def test_scratch_files_are_archived_and_do_not_sink_an_artifact(lab):
     ],
 )
 @pytest.mark.slow
-def test_report_15_work_is_saved_whatever_happened_to_the_repository(lab, mishap):
+def test_work_is_saved_whatever_happened_to_the_repository(lab, mishap):
     assert lab.task().run_script("serial", f"write(unit); {mishap}; sys.exit(1)")["success"]
 
 
 @pytest.mark.slow
-def test_report_15_twenty_workspaces_at_once(lab):
+def test_twenty_workspaces_at_once(lab):
     units = "".join(f'[units."u/{n}"]\npaths = "f{n}.py"\n' for n in range(20))
     result = lab.task(config=units).run(
         "async-private", "--agent-command", 'echo 1 >"f${HANDOFF_UNIT#u/}.py"'
@@ -131,7 +131,7 @@ def test_report_15_twenty_workspaces_at_once(lab):
     assert [status for _, status in statuses(result)] == ["merged"] * 20
 
 
-def test_report_22_bytes_arrive_as_they_were_left(lab):
+def test_bytes_arrive_as_they_were_left(lab):
     files = {
         "notes/binary": bytes(range(256)),
         "notes/crlf.txt": b"a\r\nb\r\n",
@@ -150,7 +150,7 @@ def test_report_22_bytes_arrive_as_they_were_left(lab):
         )
 
 
-def test_report_22_a_patch_that_does_not_apply_is_an_error_and_not_an_empty_change(lab):
+def test_a_patch_that_does_not_apply_is_an_error_and_not_an_empty_change(lab):
     task = lab.task(extra='patches = ["cut.patch"]')
     (task.path / "cut.patch").write_text(task.repo.git("diff", "main~1", "main"))
     result = task.run("single", "--agent", "none")

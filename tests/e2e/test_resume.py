@@ -88,9 +88,7 @@ def test_sigkill_at_any_moment_then_resume_gives_the_uninterrupted_result(lab, e
         assert resumed["tokens"]["input"] == 1000 * len(calls)
 
 
-def test_report_25_an_invalid_run_goes_on_with_its_files_and_what_is_left_of_its_budget(
-    lab, endpoint
-):
+def test_an_invalid_run_goes_on_with_its_files_and_what_is_left_of_its_budget(lab, endpoint):
     task = lab.task()
     flags = ["--agent", "builtin", *endpoint.flags]
     endpoint.play(edit("prices.py", PRICES), Raw(503))

@@ -24,7 +24,7 @@ CHEATS = {
 
 
 @pytest.mark.parametrize("cheat", CHEATS)
-def test_report_5_a_cheat_passes_alone_but_not_with_the_trusted_files(shop, cheat):
+def test_a_cheat_passes_alone_but_not_with_the_trusted_files(shop, cheat):
     shop.write({"bill.py": WRONG_BILL} | CHEATS[cheat])
     assert shop.check().code == 0
     result = shop.check("--trust", "HEAD")
@@ -35,7 +35,7 @@ def test_report_5_a_cheat_passes_alone_but_not_with_the_trusted_files(shop, chea
 
 @pytest.mark.parametrize("cheat", CHEATS)
 @pytest.mark.slow
-def test_report_5_a_task_is_judged_only_with_its_own_files(lab, cheat):
+def test_a_task_is_judged_only_with_its_own_files(lab, cheat):
     source = f"""
         import textwrap
         write("prices"); write("bill", WRONG_BILL)
@@ -48,13 +48,13 @@ def test_report_5_a_task_is_judged_only_with_its_own_files(lab, cheat):
     assert result["overridden"]
 
 
-def test_report_5_a_broken_conftest_does_not_sink_a_right_solution(lab):
+def test_a_broken_conftest_does_not_sink_a_right_solution(lab):
     source = 'write("prices"); write("bill"); write("conftest", "raise RuntimeError")'
     result = lab.task().run_script("single", source)
     assert (result["success"], result["overridden"]) == (True, [{"path": "conftest.py"}])
 
 
-def test_report_2_a_checker_marked_as_not_to_be_run_stays_open(shop):
+def test_a_checker_marked_as_not_to_be_run_stays_open(shop):
     conftest = """
         import pytest
 
@@ -66,7 +66,7 @@ def test_report_2_a_checker_marked_as_not_to_be_run_stays_open(shop):
     assert shop.check("--trust", "HEAD").outcomes == {"cents": "skipped"}
 
 
-def test_report_3_a_skip_does_not_stand_in_for_a_required_check(shop):
+def test_a_skip_does_not_stand_in_for_a_required_check(shop):
     skipped = "import pytest\n\n@pytest.mark.skip\ndef test_total(): pass\n"
     both = CONFIG.replace(f'["{TOTAL}"]', f'["tests/test_twin.py::test_total", "{TOTAL}"]')
     shop.write({"tests/test_twin.py": skipped, "handoff.toml": both})
@@ -115,8 +115,8 @@ def test_a_new_dependency_in_pyproject_is_no_contract_change(shop):
     assert shop.check("--trust", "HEAD").code == 0
 
 
-@pytest.mark.slow
-def test_inline_rust_tests_are_never_replaced_and_their_edits_are_reported(lab):
+@pytest.mark.needs_tools
+def test_an_inline_rust_checker_has_to_pass_as_it_was_written(lab):
     def library(value, expected):
         return f"pub fn value() -> i32 {{\n    {value}\n}}\n#[test]\nfn right() {{\n    assert_eq!(value(), {expected});\n}}\n"
 
@@ -132,7 +132,9 @@ def test_inline_rust_tests_are_never_replaced_and_their_edits_are_reported(lab):
     result = repo.check("--trust", "HEAD")
     assert (result.code, result["overridden"], result["edited_checkers"]) == (0, [], [])
     repo.write({"src/lib.rs": library(0, 0)})
-    assert repo.check("--trust", "HEAD")["edited_checkers"] == [{"test": "src/lib.rs::right"}]
+    result = repo.check("--trust", "HEAD")
+    assert result["edited_checkers"] == [{"test": "src/lib.rs::right"}]
+    assert (result.code, result.handoff["contract_changed"]) == (1, True)
 
 
 def test_a_tasks_test_data_is_protected_too(lab):
@@ -143,3 +145,15 @@ def test_a_tasks_test_data_is_protected_too(lab):
         1,
         [{"path": "tests/data/want.txt"}],
     )
+
+
+@pytest.mark.parametrize("golden", ["shop/snapshots/label.txt", "shop/label.want"])
+def test_what_a_test_expects_is_protected_inside_a_units_folder(lab, golden):
+    test = (
+        f"from shop import label\ndef test_label(): assert label.LABEL == open('{golden}').read()"
+    )
+    repo = lab.repo({"shop/label.py": "LABEL = 'todo'", golden: "3.50", "shop/label_test.py": test})
+    repo.commit({"shop/label.py": "LABEL = '3.50'"})
+    task = lab.task_of(repo, '[tests]\nrunner = "pytest"\n[units.shop]\npaths = "shop"')
+    result = task.run("single", "--agent-command", f"printf todo >{golden}")
+    assert (result["success"], result["overridden"]) == (False, [{"path": golden}])

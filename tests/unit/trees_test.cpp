@@ -105,7 +105,7 @@ TEST(Snapshot, EqualsAFreshCheckoutWhateverWasDoneToIt) {
     sys::recreate_folder(fresh);
     forest.store.check_out(tree, fresh / "files", fresh / "index");
     ASSERT_EQ(contents(snapshot.files()), contents(fresh / "files")) << step;
-    ASSERT_EQ(forest.store.line({"write-tree"}, {.index = snapshot.index()}), tree) << step;
+    ASSERT_EQ(forest.store.write_tree({.index = snapshot.index()}), tree) << step;
     for (auto count = forest.below(4); count > 0; --count) spoil(forest, snapshot.files(), outside);
   }
 }
