@@ -1,11 +1,11 @@
 // What Handoff's JavaScript plugins share: the plan and the event stream.
-// src/runners/event_stream.hpp describes the events.
+// src/runners/plugin_listener.hpp describes the events.
 "use strict";
 // Bound now, because tests mock these modules.
 const { appendFileSync, readFileSync, realpathSync } = require("node:fs");
 const { join, relative } = require("node:path");
 
-/** @type {{root: string, events: string, selectors: string[], done: string[], broken: string[]}} */
+/** @type {{root: string, events: string, selectors: string[], whole: boolean, done: string[], broken: string[]}} */
 const plan = JSON.parse(readFileSync(join(__dirname, "plan.json"), "utf8"));
 const root = realpathSync(plan.root);
 const done = new Set(plan.done);
@@ -16,10 +16,36 @@ const within = (path, folder) => folder === "." || path === folder || path.start
 /** Synchronous, so that an event outlives a crash that follows it.
  * @param {string} event @param {object} [fields] */
 function emit(event, fields) {
-  /** @param {string} _key @param {unknown} value */
-  const wellFormed = (_key, value) =>
-    typeof value === "string" ? Buffer.from(value.slice(0, 8000)).toString() : value;
+  /** @param {string} key @param {unknown} value */
+  const wellFormed = (key, value) =>
+    typeof value === "string"
+      ? Buffer.from(key === "message" ? value.slice(0, 8000) : value).toString()
+      : value;
   appendFileSync(plan.events, `${JSON.stringify({ event, ...fields }, wellFormed)}\n`);
+}
+
+/** Reports a failure of the run as a whole. @param {string} cause @param {string} message */
+function failRun(cause, message) {
+  emit("fault", { location: `.::(${cause})`, outcome: "failed", message });
+}
+
+/** Neither framework tells a reporter of a missed coverage threshold: they only print it.
+ * @param {RegExp} complaint */
+function watchCoverage(complaint) {
+  if (!plan.whole) return;
+  const write = process.stderr.write.bind(process.stderr);
+  /** @param {any} text @param {any[]} rest */
+  process.stderr.write = (text, ...rest) => {
+    if (complaint.test(String(text))) failRun("coverage", String(text));
+    return write(text, ...rest);
+  };
+}
+
+/** Keeps a file that is not selected from loading. @param {string} location */
+function declineUnlessReached(location) {
+  if (reaches(location)) return;
+  emit("declined");
+  throw new Error("not selected");
 }
 
 /** @param {string} path */
@@ -66,4 +92,14 @@ function describe(error) {
   return place ? `${message}\n  ${place.trim().replace(`${root}/`, "")}` : message;
 }
 
-module.exports = { describe, emit, idMaker, locationOf, reaches, wants };
+module.exports = {
+  declineUnlessReached,
+  describe,
+  emit,
+  failRun,
+  idMaker,
+  locationOf,
+  reaches,
+  wants,
+  watchCoverage,
+};

@@ -1,6 +1,31 @@
 // Reports to Handoff what happens to a jest run outside its tests.
 "use strict";
-const { emit, locationOf, reaches } = require("./handoff-events.cjs");
+const { performance } = require("node:perf_hooks");
+const {
+  describe,
+  emit,
+  failRun,
+  locationOf,
+  reaches,
+  watchCoverage,
+} = require("./handoff-events.cjs");
+
+const LINGER_MS = 2000;
+
+/** jest marks the start and the end of its phases, from version 29.5. @param {string} phase */
+const isIn = (phase) =>
+  performance.getEntriesByName(`jest/${phase}:start`).length >
+  performance.getEntriesByName(`jest/${phase}:end`).length;
+
+/** A handle that a test left open would have gone with its worker, but here there is none. */
+function exitOnceIdle() {
+  let idle = false;
+  setInterval(() => {
+    const wasIdle = idle;
+    idle = !isIn("scheduleAndRun") && !isIn("globalTeardown");
+    if (wasIdle && idle) process.exit();
+  }, LINGER_MS / 2).unref();
+}
 
 module.exports = class Reporter {
   onRunStart() {
@@ -24,5 +49,12 @@ module.exports = class Reporter {
 
   onRunComplete() {
     emit("end");
+    watchCoverage(/Jest: .*(threshold|Coverage data)/);
+    process.on("uncaughtExceptionMonitor", (error) => failRun("unhandled error", describe(error)));
+    process.on("exit", (code) => {
+      if (code !== 0 && isIn("globalTeardown"))
+        failRun("global teardown", `It ended jest with exit code ${code}.`);
+    });
+    exitOnceIdle();
   }
 };

@@ -1,6 +1,13 @@
 // jest's own test runner, jest-circus, made to follow Handoff's plan and to stream outcomes.
 "use strict";
-const { describe, emit, idMaker, locationOf, reaches, wants } = require("./handoff-events.cjs");
+const {
+  declineUnlessReached,
+  describe,
+  emit,
+  idMaker,
+  locationOf,
+  wants,
+} = require("./handoff-events.cjs");
 
 /** The copy that belongs to the jest that is running, wherever the package manager put it. */
 function findCircus() {
@@ -67,7 +74,7 @@ function resultOf(test) {
  * @param {string} path @param {any[]} rest */
 module.exports = function run(globalConfig, config, environment, runtime, path, ...rest) {
   const location = locationOf(path);
-  if (!reaches(location)) throw new Error("not selected");
+  declineUnlessReached(location);
   const theirs = environment.handleTestEvent?.bind(environment);
   const ours = listener(location, environment.global);
   /** @param {any} event @param {any} state */

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 
 /** @type {typeof import("./handoff-events.cjs")} */
 const events = createRequire(import.meta.url)("./handoff-events.cjs");
-const { describe, emit, idMaker, locationOf, reaches, wants } = events;
+const { declineUnlessReached, describe, emit, idMaker, locationOf, wants } = events;
 
 /** @param {string} name */
 const load = (name) => import(/* @vite-ignore */ name);
@@ -22,11 +22,14 @@ function* testsIn(suite, names) {
 function resultOf(test) {
   const state = test.result?.state;
   if (state === "pass" && !test.fails) return { outcome: "passed" };
-  if (state !== "fail" || test.fails) {
+  if (state !== "fail") {
     return { outcome: "skipped", message: "It is marked skip, todo or as expected to fail." };
   }
-  const message = describe(test.result.errors?.[0]);
-  return { outcome: message.startsWith("Test timed out") ? "timed_out" : "failed", message };
+  /** @type {unknown[]} */
+  const errors = test.result.errors ?? [];
+  const message = describe(errors[0]);
+  const outcome = message.startsWith("Test timed out") ? "timed_out" : "failed";
+  return { outcome, message, parts: errors.map(() => "") };
 }
 
 /** @type {Map<unknown, string>} */
@@ -42,7 +45,7 @@ export default class Runner extends Base {
   /** @param {string} path @param {string} source */
   importFile(path, source) {
     if (source === "collect") {
-      if (!reaches(locationOf(path))) throw new Error("not selected");
+      declineUnlessReached(locationOf(path));
       emit("open", { location: locationOf(path) });
     }
     return super.importFile(path, source);

@@ -1,14 +1,17 @@
 """What Handoff's Python plugins share: the plan, the event stream and the check on imports.
 
-src/runners/event_stream.hpp describes the events. This runs in the user's interpreter, so it
+src/runners/plugin_listener.hpp describes the events. This runs in the user's interpreter, so it
 keeps to Python 3.8 and raises no warning: some projects make every warning an error.
 """
 
 from __future__ import annotations
 
+import atexit
 import json
 import os
+import re
 import sys
+import threading
 from types import FrameType
 
 from handoff_trace import Tracer
@@ -30,6 +33,19 @@ def folders_of(path: str) -> list[str]:
     return [".", *beginnings(path, "/")]
 
 
+def part_name(message: object, parameters: dict[str, str]) -> str:
+    """A subtest's name, from its message and its parameters' reprs, without their addresses."""
+    words = [] if message is None else [str(message)]
+    words += [f"{name}={value}" for name, value in parameters.items()]
+    return re.sub(r" at 0x[0-9a-f]+| id='\d+'", "", ", ".join(words))
+
+
+def _well_formed(value: object) -> object:
+    if isinstance(value, list):
+        return [_well_formed(each) for each in value]
+    return value.encode("utf-8", "backslashreplace").decode() if isinstance(value, str) else value
+
+
 class Session:
     def __init__(self, plan_path: str) -> None:
         with open(plan_path, encoding="utf-8") as file:
@@ -38,6 +54,7 @@ class Session:
         self.selectors: set[str] = set(plan["selectors"])
         self.locations = {selector.split("::")[0] for selector in self.selectors}
         self._on_the_way = {folder for each in self.locations for folder in folders_of(each)}
+        self.is_whole: bool = plan["whole"]  # all of the suite, in this one process
         self.broken: set[str] = set(plan["broken"])
         self._done = set(plan["done"])
         self._checkouts: list[str] = plan["checkouts"]
@@ -82,13 +99,25 @@ class Session:
         self._in_test = event == "start"
         if self._tracer:
             self._tracer.follow(event, fields.get("id"))
-        for key, value in fields.items():
-            if isinstance(value, str):
-                fields[key] = value.encode("utf-8", "backslashreplace").decode()[:8000]
+        if "message" in fields:
+            fields["message"] = str(fields["message"])[:8000]
+        fields = {key: _well_formed(value) for key, value in fields.items()}
         # Opened each time, because a test may close every descriptor.
         file = open_file(self._events, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o644)
         write(file, (encode({"event": event, **fields}) + "\n").encode())
         close(file)
+
+    def fail_run(self, cause: str, message: str) -> None:
+        """A verdict on the run as a whole says nothing of a run that has only a part of it."""
+        if self.is_whole:
+            self.emit("fault", location=f".::({cause})", outcome="failed", message=message)
+
+    def end(self) -> None:
+        """Python waits for every thread that is no daemon, and only then runs its exit handlers."""
+        held = sum(not thread.daemon for thread in threading.enumerate()) > 1
+        self.emit("end", held=held)
+        if held:
+            atexit.register(self.emit, "end", held=False)
 
     def relative(self, path: object) -> str:
         return os.path.relpath(os.path.join(self.root, str(path)), self.root)

@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import atexit
 import os
+import sys
 from typing import Any, Callable, Generator
 
 import pytest
-from handoff_events import Session, folders_of
+from handoff_events import Session, folders_of, part_name
 
 MANY_FILES = 32
 
@@ -38,11 +39,48 @@ def describe(report: Any) -> str:
     return "\n".join(errors) or text
 
 
+def failed_part(report: Any) -> list[str]:
+    """The subtest that a failed report is about, or "" for the test's own code."""
+    context = getattr(report, "context", None)
+    if context is not None:
+        # Newer versions have made text of the values already.
+        return [part_name(context.msg, {k: str(v) for k, v in context.kwargs.items()})]
+    sums_up = isinstance(report.longrepr, str) and "failed subtest" in report.longrepr
+    return [] if sums_up else [""]
+
+
+def watch_exit_status(session: Any) -> list[int]:
+    """Each status that is set from now on. Where tests have failed, its value would not change."""
+    statuses: list[int] = []
+    original = type(session).__setattr__
+
+    def note(self: Any, name: str, value: Any) -> None:
+        if self is session and name == "exitstatus":
+            statuses.append(value)
+        original(self, name, value)
+
+    type(session).__setattr__ = note
+    return statuses
+
+
+def missed_coverage(config: Any) -> str:
+    """pytest-cov's complaint, if it has one."""
+    plugin = config.pluginmanager.getplugin("_cov")
+    total = getattr(plugin, "cov_total", None)
+    if total is None or not plugin.options.cov_fail_under:
+        return ""
+    floor, digits = plugin.options.cov_fail_under, getattr(plugin.options, "cov_precision", 0)
+    if not sys.modules["coverage.results"].should_fail_under(total, floor, digits or 0):
+        return ""
+    return f"Coverage is {total:.2f}%, and {floor}% is required."
+
+
 class Reporter:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.outcome = "missing"
         self.message = ""
+        self.parts: list[str] = []
         self.collected = False
         self.named: dict[str, int] = {}  # files that are collected through a folder, in order
         self.exit_status: int | None = None
@@ -51,8 +89,8 @@ class Reporter:
         session.emit("loaded", paths=session.sources)
 
     def skip_shutdown(self, leave: Callable[[int], None]) -> None:
-        """The project's own exit handlers have run by now. Freeing every object takes long."""
-        if self.exit_status is not None:
+        """Freeing every object takes long, and only the whole suite answers for how that goes."""
+        if self.exit_status is not None and not self.session.is_whole:
             leave(self.exit_status)
 
     def id_of(self, node: Any) -> str:
@@ -195,12 +233,17 @@ class Reporter:
     def pytest_runtest_protocol(self, item: Any) -> Generator[None, Any, None]:
         test_id = self.id_of(item)
         self.outcome, self.message = "missing", "It was collected, but its body never ran."
+        self.parts = []
         self.session.emit("start", id=test_id)
         outcome = yield
         if not outcome.excinfo:
-            self.session.emit("result", id=test_id, outcome=self.outcome, message=self.message)
+            self.session.emit(
+                "result", id=test_id, outcome=self.outcome, message=self.message, parts=self.parts
+            )
 
     def pytest_runtest_logreport(self, report: Any) -> None:
+        if report.failed:
+            self.parts += failed_part(report)
         if self.outcome == "failed":
             return
         is_subtest = hasattr(report, "context")
@@ -211,8 +254,21 @@ class Reporter:
         elif report.passed and report.when == "call" and not is_subtest:
             self.outcome, self.message = "passed", ""
 
-    def pytest_sessionfinish(self, exitstatus: int) -> None:
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_sessionfinish(self, session: Any) -> Generator[None, Any, None]:
+        verdicts = watch_exit_status(session)
+        outcome = yield
         self.session.check_imports()
-        if self.collected:
-            self.session.emit("end")
-            self.exit_status = int(exitstatus)
+        error = outcome.excinfo[1] if outcome.excinfo else None
+        if not self.collected or (error and not isinstance(error, pytest.exit.Exception)):
+            return
+        if error and error.returncode is not None:
+            verdicts.append(error.returncode)
+        # A hook may also forgive what came before it.
+        if (complaint := missed_coverage(session.config)) and session.exitstatus:
+            self.session.fail_run("coverage", complaint)
+        if verdicts and verdicts[-1]:
+            message = f"A pytest_sessionfinish hook set the exit status {int(verdicts[-1])}."
+            self.session.fail_run("session", f"{message} {error or ''}")
+        self.session.end()
+        self.exit_status = int(session.exitstatus)

@@ -10,7 +10,7 @@ import traceback
 import unittest
 from typing import Any, Callable, Iterator
 
-from handoff_events import Session
+from handoff_events import Session, part_name
 
 
 def install() -> None:
@@ -45,6 +45,12 @@ def describe(error: Any) -> str:
     frames = [frame for frame in traceback.extract_tb(error[2]) if "/unittest/" not in frame[0]]
     place = f"  at {os.path.relpath(frames[-1][0])}:{frames[-1][1]}" if frames else ""
     return "".join(traceback.format_exception_only(error[0], error[1])) + place
+
+
+def name_of(subtest: Any) -> str:
+    has_message = type(subtest._message) is not object  # which stands for none
+    parameters = {name: repr(value) for name, value in subtest.params.items()}
+    return part_name(subtest._message if has_message else None, parameters)
 
 
 def wrap(owner: Any, name: str, replacement: Callable[..., Any]) -> None:
@@ -140,7 +146,7 @@ class Hooks:
         wrap(runner, "_makeResult", lambda make: recorder.attach(make()))
         result = original(runner, recorder.suite())
         self.session.check_imports()
-        self.session.emit("end")
+        self.session.end()
         return result
 
 
@@ -153,6 +159,7 @@ class Recorder:
         self.finished: set[str] = set()
         self.outcome = "missing"
         self.message = ""
+        self.parts: list[str] = []
 
     def suite(self) -> unittest.TestSuite:
         self.session.emit("planned", ids=[test_id for _, test_id in self.tests.values()])
@@ -194,6 +201,7 @@ class Recorder:
 
     def start(self, _test: Any) -> None:
         self.outcome, self.message = "missing", "It started, but gave no result."
+        self.parts = []
 
     def stop(self, test: Any) -> None:
         if id(test) in self.tests:
@@ -202,16 +210,19 @@ class Recorder:
 
     def finish(self, test_id: str, outcome: str, message: str) -> None:
         self.finished.add(test_id)
-        self.session.emit("result", id=test_id, outcome=outcome, message=message)
+        self.session.emit("result", id=test_id, outcome=outcome, message=message, parts=self.parts)
 
     def subtest(self, test: Any, subtest: Any, error: Any) -> None:
         if error is not None:
-            self.note(test, "failed", f"{describe(error)}\n  in {subtest}")
+            self.note(test, "failed", f"{describe(error)}\n  in {subtest}", name_of(subtest))
 
-    def note(self, test: Any, outcome: str, message: str) -> None:
+    def note(self, test: Any, outcome: str, message: str, part: str = "") -> None:
         if type(test).__name__ == "_ErrorHolder":
             self.fixture_failed(test.description, outcome, message)
-        elif self.outcome != "failed":
+            return
+        if outcome == "failed":
+            self.parts.append(part)
+        if self.outcome != "failed":
             self.outcome, self.message = outcome, message
 
     def fixture_failed(self, description: str, outcome: str, message: str) -> None:

@@ -29,9 +29,9 @@ Requirement try_runner(const TestSettings& settings, sys::Environment env, const
   env["PYTHONDONTWRITEBYTECODE"] = "1";
   const sys::Exit exit = sys::run({.argv = {"/bin/sh", "-c", probe}, .folder = folder, .env = env},
                                   {.timeout = std::chrono::minutes(1)});
-  const std::string fix = runner.installer != nullptr ? runner.installer(env) : runner.install_hint;
   return {"runner", exit.ok(), true,
-          runner.name + ": " + first_line(printable(exit.out + exit.err)), exit.ok() ? "" : fix};
+          runner.name + ": " + first_line(printable(exit.out + exit.err)),
+          exit.ok() ? "" : runner.installer(env)};
 }
 
 Requirement examine_runner(const Path& config_file, bool sandbox) {

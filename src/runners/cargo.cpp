@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <map>
 
-#include "core/paths.hpp"
-#include "runners/cargo_command.hpp"
-#include "runners/cargo_targets.hpp"
+#include "runners/batches.hpp"
+#include "runners/cargo_build.hpp"
+#include "runners/exit_status.hpp"
 #include "runners/runner.hpp"
 #include "runners/watchdog.hpp"
 #include "sys/json.hpp"
@@ -11,81 +11,53 @@
 namespace handoff::runners {
 namespace {
 
-constexpr auto install_hint = "install Rust from https://rustup.rs";
-
-Launch cargo_launch(const RunContext& context, std::string script, Strings args) {
-  Launch launch{.script = std::move(script),
-                .args = std::move(args),
-                .env = {{"CARGO_TARGET_DIR", context.build.inside},
-                        {"CARGO_BUILD_BUILD_DIR", context.build.inside},
-                        {"CARGO_TERM_COLOR", "never"}}};
-  if (context.sandbox.has_private_network()) launch.env["CARGO_NET_OFFLINE"] = "true";
-  return launch;
+/// libtest ends its list with "2 tests, 0 benchmarks". Its imitations do not.
+bool is_libtest_list(const std::string& list) {
+  return std::ranges::any_of(split(list, '\n'), [](const std::string& line) {
+    const Strings words = split(line, ' ');
+    return words.size() == 4 && words[1].starts_with("test") && words[3].starts_with("benchmark");
+  });
 }
 
-std::vector<CargoTarget> find_targets(RunContext& context) {
-  Launch launch = cargo_launch(context, "cargo metadata --no-deps --format-version=1", {});
-  launch.runs_tests = false;
-  const sys::Exit exit = context.run(launch);
-  const Json metadata = parse_object(exit.out);
-  if (!exit.ok() || metadata.is_null())
-    context.unavailable(exit, std::string("Correct Cargo.toml, or ") + install_hint + ".");
-
-  return targets_in(metadata, context);
-}
-
-/// Builds one target, and runs its selected tests.
+/// Runs the selected tests of one program.
 class TargetRun {
  public:
-  TargetRun(RunContext& context, CargoTarget target, TestReport& report)
-      : context_(&context), target_(std::move(target)), report_(&report) {}
+  TargetRun(RunContext& context, CargoProgram program, TestReport& report)
+      : context_(&context),
+        target_(std::move(program.target)),
+        start_(std::move(program.launch)),
+        report_(&report) {}
 
   void run(const Selection& selection) {
-    if ((!target_.is_doc && !build()) || !target_.has_tests) return;
-    Launch list = launch({"--", "--list"});
+    Launch list = launch({"--list"});
     list.runs_tests = false;
     const sys::Exit listed = context_->run(list);
-    if (target_.is_doc && !listed.ok()) return fail_to_load(listed);
-    if (!contains(listed.out, " benchmark") && !contains(listed.out, ": test\n"))
+    if (target_.is_doc && !listed.ok())
+      return report_->add_fault(failed_build(target_, listed, ""));
+    if (!is_libtest_list(listed.out) && !contains(listed.out, ": test\n"))
       return run_without_harness();
     for (const auto& line : split(listed.out, '\n')) {
-      if (!line.ends_with(": test")) continue;
+      if (!line.ends_with(": test") && !line.ends_with(": benchmark")) continue;
       const std::string name = line.substr(0, line.rfind(':'));
       const std::string id = id_of(*context_, target_, name);
+      ++listed_;
       if (selection.includes(id)) pending_[id] = name;
     }
+    if (listed_ == 0) note_exit(listed);
     while (!pending_.empty()) run_pending();
   }
 
  private:
-  [[nodiscard]] Launch launch(const Strings& args) const {
-    const CargoCommand command(context_->settings.command);
-    Launch made = cargo_launch(*context_, command.script(), target_.args);
-    append(made.args, args);
-    if (has(args, "--")) append(made.args, command.harness_args());
+  [[nodiscard]] Launch launch(const Strings& harness_args) const {
+    Launch made = start_;
+    for (const auto& each : harness_args)
+      made.args.push_back(target_.is_doc ? "--test-args=" + each : each);
     return made;
   }
 
-  bool build() {
-    Launch compile = launch({"--no-run", "--quiet"});
-    compile.runs_tests = false;
-    const sys::Exit exit = context_->run(compile);
-    if (!exit.ok() && !contains(exit.err, "requires the features")) fail_to_load(exit);
-    return exit.ok();
-  }
-
-  void fail_to_load(const sys::Exit& exit) {
-    if (exit.ending == sys::Ending::exited &&
-        (contains(exit.err, "offline") || contains(exit.err, "linker `") ||
-         contains(exit.err, "\nUsage: cargo"))) {
-      context_->unavailable(exit, "Run `cargo fetch`, and check that `cargo test` builds.");
-    }
-    const std::size_t first_error = ("\n" + exit.err).find("\nerror");
-    report_->add_fault(
-        {target_.source,
-         exit.ending == sys::Ending::exited ? Outcome::unloadable : Outcome::timed_out,
-         first_error == std::string::npos ? last_words(exit) : exit.err.substr(first_error),
-         target_.scope()});
+  void note_exit(const sys::Exit& exit) {
+    if (const auto fault = unexplained_exit(target_.source, exit, saw_failure_))
+      report_->add_fault(*fault);
   }
 
   /// With `harness = false` the target is one test, and its exit code is all that there is.
@@ -101,22 +73,17 @@ class TargetRun {
   }
 
   [[nodiscard]] Launch pending_launch() const {
-    // libtest writes JSON only where RUSTC_BOOTSTRAP is set. Wrappers set it for the harness
-    // alone, since the compiler and build scripts would act on it too.
-    Launch tests = launch({R"(--config=target.'cfg(all())'.runner=["env","RUSTC_BOOTSTRAP=1"])",
-                           "--", "-Zunstable-options", "--format=json", "--test-threads=1"});
+    Strings args{"-Zunstable-options", "--format=json", "--test-threads=1"};
     if (target_.is_doc) {
-      sys::write_file(context_->io.host / "rustdoc",
-                      "#!/bin/sh\nRUSTC_BOOTSTRAP=1 exec rustdoc \"$@\"\n", true);
-      tests.env["RUSTDOC"] = context_->io.inside / "rustdoc";
       // rustdoc splits its filters at spaces, so it can only skip by the item's name.
-      for (const auto& name : hung_)
-        tests.args.push_back("--skip=" + split(name + " x x", ' ').at(2));
-      return tests;
+      for (const auto& name : hung_) args.push_back("--skip=" + split(name + " x x", ' ').at(2));
+    } else if (pending_.size() < listed_) {
+      Strings names;
+      for (const auto& [id, name] : pending_) names.push_back(name);
+      if (!has(start_.args, "--exact")) args.emplace_back("--exact");
+      append(args, in_batches(names).front());
     }
-    tests.args.emplace_back("--exact");
-    for (const auto& [id, name] : pending_) tests.args.push_back(name);
-    return tests;
+    return launch(args);
   }
 
   void read_event(std::string_view line, Watchdog& watchdog) {
@@ -135,6 +102,7 @@ class TargetRun {
 
   void settle(const std::string& name, Outcome outcome, const std::string& message) {
     const std::string id = id_of(*context_, target_, name);
+    saw_failure_ = saw_failure_ || outcome >= Outcome::failed;
     if (pending_.erase(id) > 0) report_->add({id, outcome, message});
   }
 
@@ -148,11 +116,13 @@ class TargetRun {
     exit.out.clear();
 
     const bool hung = exit.ending != sys::Ending::exited;
+    if (watchdog.running().empty()) note_exit(exit);
     for (const auto& name : watchdog.running()) {
       settle(name, hung ? Outcome::timed_out : Outcome::failed,
              hung ? timeout_message(context_->settings.timeout) : crash_message(exit));
       if (target_.is_doc && !has(hung_, name)) hung_.push_back(name);
     }
+    saw_failure_ = false;
     if (pending_.size() - hung_.size() != before && exit.ending != sys::Ending::timed_out) return;
     for (const auto& [id, name] : std::exchange(pending_, {})) {
       report_->add({id, hung ? Outcome::timed_out : Outcome::missing,
@@ -162,28 +132,18 @@ class TargetRun {
 
   RunContext* context_;
   CargoTarget target_;
+  Launch start_;
   TestReport* report_;
+  std::size_t listed_ = 0;
+  bool saw_failure_ = false;                    ///< in the process that runs now
   std::map<std::string, std::string> pending_;  ///< libtest's name, by our id
   Strings hung_;
 };
 
-bool is_wanted(const CargoTarget& target, const Selection& selection) {
-  return selection.everything() ||
-         std::ranges::any_of(selection.selectors, [&](const std::string& selector) {
-           const std::string name = name_of(selector);
-           const bool names_doc =
-               name == "doc" || name.starts_with("doc::") || name.starts_with("doc[");
-           return Selection{{selector}}.reaches(target.scope()) &&
-                  (!target.is_doc || name.empty() || names_doc);
-         });
-}
-
 TestReport run(RunContext& context, const Selection& selection) {
-  sys::recreate_folder(context.build.host / "tmp");  // CARGO_TARGET_TMPDIR
   TestReport report;
-  for (const auto& target : find_targets(context)) {
-    if (is_wanted(target, selection)) TargetRun(context, target, report).run(selection);
-  }
+  for (auto& program : build_with_cargo(context, selection, report))
+    TargetRun(context, std::move(program), report).run(selection);
   return report;
 }
 
@@ -218,7 +178,6 @@ Runner cargo_runner() {
   return {.name = "cargo",
           .language = Language::rust,
           .has_tests_in_source = true,
-          .install_hint = install_hint,
           .probe = "cargo --version",
           .test_files = {"**/tests/**/*.rs"},
           .settings_files = {"**/.cargo"},
@@ -227,6 +186,9 @@ Runner cargo_runner() {
           .detect = [](const TreeFiles& project) { return project.has_file("Cargo.toml"); },
           .default_command = [](const TreeFiles&) -> std::string { return "cargo test"; },
           .run = run,
+          .installer = [](const sys::Environment&) -> std::string {
+            return "install Rust from https://rustup.rs";
+          },
           .toolchain = toolchain,
           .inputs = inputs};
 }

@@ -5,28 +5,41 @@
 
 namespace handoff::runners {
 
+namespace {
+
+std::string kind_of(const Json& description) {
+  const std::string kind = join(texts_of(description, "kind"), ",");
+  return has(Strings{"bin", "test", "example", "bench", "custom-build"}, kind) ? kind : "lib";
+}
+
+}  // namespace
+
+CargoTarget target_from(const Json& description, const RunContext& context) {
+  const std::string kind = kind_of(description);
+  const std::string source =
+      context.relative(Path(text_of(description, "src_path")).lexically_normal());
+  return {.flag = kind == "lib" ? "--lib" : "--" + kind + "=" + text_of(description, "name"),
+          .source = source,
+          .has_modules_beside = kind == "lib" || file_name_of(source) == "main.rs"};
+}
+
 std::vector<CargoTarget> targets_in(const Json& metadata, const RunContext& context) {
   const CargoCommand command(context.settings.command);
+  const Strings defaults = texts_of(metadata, "workspace_default_members");
   std::vector<CargoTarget> targets;
   for (const auto& package : member(metadata, "packages")) {
-    if (!command.takes_package(text_of(package, "name"))) continue;
-    const std::string in_package =
-        "--package=" + text_of(package, "name") + "@" + text_of(package, "version");
-    for (const auto& target : member(package, "targets")) {
-      const std::string kind = target.at("kind").at(0);
-      const std::string name = text_of(target, "name");
-      const std::string source = context.relative(text_of(target, "src_path"));
-      const bool is_named = has(Strings{"bin", "test", "example", "bench"}, kind);
-      const bool has_tests = member(target, "test") == true;
-      if ((has_tests || kind == "example") && command.takes_target(is_named ? kind : "lib", name)) {
-        targets.push_back({{in_package, is_named ? "--" + kind + "=" + name : "--lib"},
-                           source,
-                           false,
-                           !is_named || file_name_of(source) == "main.rs",
-                           has_tests});
-      }
-      if (member(target, "doctest") == true && command.takes_target("doc", name))
-        targets.push_back({{in_package, "--doc"}, source, true, true});
+    const bool is_default = defaults.empty() || has(defaults, text_of(package, "id"));
+    if (!command.takes_package(text_of(package, "name"), is_default)) continue;
+    for (const auto& description : member(package, "targets")) {
+      const std::string kind = kind_of(description);
+      const std::string name = text_of(description, "name");
+      CargoTarget target = target_from(description, context);
+      target.package = text_of(package, "name") + "@" + text_of(package, "version");
+      target.has_tests = command.takes_target(kind, name, member(description, "test") == true);
+      if (target.has_tests || (kind == "example" && command.target_flags().empty()))
+        targets.push_back(target);
+      if (member(description, "doctest") == true && command.takes_target("doc", name, false))
+        targets.push_back({"--doc", target.source, true, true, true, target.package});
     }
   }
   return targets;

@@ -8,17 +8,20 @@ namespace handoff::runners {
 
 /// One test binary, or a library's documentation tests.
 struct CargoTarget {
-  Strings args;        ///< those with which cargo picks it
+  std::string flag;    ///< with which cargo picks it, and its namesakes in other packages
   std::string source;  ///< its root file
   bool is_doc = false;
   bool has_modules_beside = false;  ///< src/lib.rs and src/main.rs, unlike tests/x.rs
-  bool has_tests = true;            ///< an example is only built
+  bool has_tests = true;            ///< false for an example that is only built
+  std::string package;              ///< as `--package` takes it
 
   [[nodiscard]] std::string scope() const {
     return has_modules_beside ? parent_of(source) : source;
   }
 };
 
+/// From cargo's description of it, in metadata or in a message.
+CargoTarget target_from(const Json& description, const RunContext& context);
 /// Those of `cargo metadata` that the context's command takes.
 std::vector<CargoTarget> targets_in(const Json& metadata, const RunContext& context);
 

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/paths.hpp"
+#include "runners/exit_status.hpp"
 #include "runners/plugin_listener.hpp"
 #include "runners/trace_file.hpp"
 #include "sys/json.hpp"
@@ -25,7 +26,8 @@ Strings project_folders(const RunContext& context) {
   return distinct(folders);
 }
 
-std::string plan(const RunContext& context, const Selection& selection, const TestReport& report) {
+std::string plan(const RunContext& context, const Selection& selection, const TestReport& report,
+                 bool whole) {
   Strings done;
   for (const auto& [id, result] : report.tests()) done.push_back(id);
   Strings broken;
@@ -36,6 +38,7 @@ std::string plan(const RunContext& context, const Selection& selection, const Te
                {"checkouts", context.checkouts},
                {"projects", project_folders(context)},
                {"selectors", selection.everything() ? Strings{} : selection.selectors},
+               {"whole", whole},
                {"done", done},
                {"broken", broken}});
 }
@@ -49,7 +52,27 @@ void close_pending(Heard& heard) {
   }
 }
 
+/// For a process that ended or hung early, in no test and no file.
+Fault fault_of_silence(const PluginListener& listener, const sys::Exit& exit) {
+  if (exit.ending == sys::Ending::exited) return {".", Outcome::unloadable, crash_message(exit)};
+  return {".", Outcome::timed_out, timeout_message(listener.quiet_time())};
+}
+
+/// What the end of a process that ran all its tests says besides their results.
+std::optional<Fault> fault_at_exit(const PluginListener& listener, const sys::Exit& exit) {
+  if (exit.ending == sys::Ending::exited)
+    return unexplained_exit(".", exit, listener.expects_failure());
+  if (listener.is_held()) return std::nullopt;
+  return Fault{outside_tests(".", "exit status"), Outcome::timed_out,
+               "The tests ended, but their process did not.\n" + last_words(exit)};
+}
+
 }  // namespace
+
+bool runs_whole_suite(const RunContext& context, const Selection& selection) {
+  // Our tracer takes the place of the one that measures coverage.
+  return selection.selectors == context.settings.suite && !context.traces;
+}
 
 Launch with_plan(const RunContext& context, Launch launch) {
   launch.env["HANDOFF_PLAN"] = context.io.inside / "plan.json";
@@ -57,13 +80,14 @@ Launch with_plan(const RunContext& context, Launch launch) {
 }
 
 TestReport run_with_plugin(RunContext& context, const Selection& selection, Launch launch,
-                           const std::string& remedy) {
+                           const std::function<std::string()>& remedy) {
   const Path events = context.io.host / "events.jsonl";
   launch = with_plan(context, std::move(launch));
   Heard heard;
   bool again = true;
   for (int processes = 1; again; ++processes) {
-    sys::write_file(context.io.host / "plan.json", plan(context, selection, heard.report));
+    const bool whole = processes == 1 && runs_whole_suite(context, selection);
+    sys::write_file(context.io.host / "plan.json", plan(context, selection, heard.report, whole));
     sys::remove_tree(events);
     const std::size_t settled_before = heard.settled();
     PluginListener listener(context.settings.timeout, heard);
@@ -86,20 +110,23 @@ TestReport run_with_plugin(RunContext& context, const Selection& selection, Laun
                            listener.blame(exit, context.settings.process_timeout) ||
                            (!listener.ready() && heard.settled() > settled_before);
     if (!listener.ready() && heard.settled() == 0 && !(hung && listener.has_heard())) {
-      context.unavailable(exit, remedy);
+      context.unavailable(exit, remedy());
     }
+    std::optional<Fault> fault;
     if (exit.ending == sys::Ending::timed_out && !listener.complete()) {
-      heard.report.add_fault({".", Outcome::timed_out,
-                              "The test process reached process_timeout. " +
-                                  timeout_message(context.settings.process_timeout)});
+      fault = {".", Outcome::timed_out,
+               "The test process reached process_timeout. " +
+                   timeout_message(context.settings.process_timeout)};
     } else if (processes == most_processes) {
-      heard.report.add_fault({".", Outcome::failed,
-                              "The test process ended early " + counted(most_processes, "time") +
-                                  ", so the rest were not run."});
+      fault = {".", Outcome::failed,
+               "The test process ended early " + counted(most_processes, "time") +
+                   ", so the rest were not run."};
     } else if (!explained) {
-      heard.report.add_fault({".", hung ? Outcome::timed_out : Outcome::unloadable,
-                              hung ? timeout_message(listener.quiet_time()) : crash_message(exit)});
+      fault = fault_of_silence(listener, exit);
+    } else if (whole && listener.complete() && !heard.report.tests().empty()) {
+      fault = fault_at_exit(listener, exit);
     }
+    if (fault) heard.report.add_fault(*fault);
     again = heard.settled() > settled_before && !heard.report.has_fault_at(".") &&
             !(listener.complete() && heard.pending.empty());
   }

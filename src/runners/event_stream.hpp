@@ -14,7 +14,10 @@ Launch with_plan(const RunContext& context, Launch launch);
 /// Runs `launch`. After a crash or a hang it runs it again, for the tests that have no result.
 /// `remedy` is for a framework that does not start.
 TestReport run_with_plugin(RunContext& context, const Selection& selection, Launch launch,
-                           const std::string& remedy);
+                           const std::function<std::string()>& remedy);
+
+/// Whether the framework's verdict on the run as a whole, such as a coverage floor, has a meaning.
+bool runs_whole_suite(const RunContext& context, const Selection& selection);
 
 /// The selection's locations that exist in the tree, less any that lie in another.
 Strings outermost_locations(const RunContext& context, const Selection& selection);

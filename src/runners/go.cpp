@@ -1,8 +1,14 @@
 #include <algorithm>
+#include <cstdlib>
 #include <set>
+#include <sstream>
 
 #include "core/paths.hpp"
+#include "runners/batches.hpp"
+#include "runners/exit_status.hpp"
+#include "runners/failed_parts.hpp"
 #include "runners/go_events.hpp"
+#include "runners/go_modules.hpp"
 #include "runners/runner.hpp"
 
 namespace handoff::runners {
@@ -18,20 +24,31 @@ std::string exact_pattern(const std::string& test) {
   return join(levels, "/");
 }
 
+std::string line_of(const Path& file, std::size_t number) {
+  std::istringstream text(sys::read_untrusted(file).value_or(""));
+  std::string line;
+  while (number > 0 && std::getline(text, line)) --number;
+  return number == 0 ? line : "";
+}
+
+/// Patterns for -skip. Where those for all that is `done` are too long, the rest runs once more.
+Strings skip_patterns(const std::set<std::string>& done, const Strings& culprits) {
+  Strings patterns;
+  for (const auto& test : done) {
+    if (!done.contains(parent_of(test))) patterns.push_back(exact_pattern(test));
+  }
+  if (fits_one_argument(patterns)) return patterns;
+  patterns.clear();
+  for (const auto& test : culprits) patterns.push_back(exact_pattern(test));
+  return patterns;
+}
+
 /// Runs the selected tests of one module.
 class ModuleRun {
  public:
-  ModuleRun(RunContext& context, std::string folder, Strings selectors, TestReport& report)
-      : context_(&context),
-        folder_(std::move(folder)),
-        selectors_(std::move(selectors)),
-        report_(&report) {
-    for (const auto& line :
-         split(sys::read_untrusted(context.tree.host / folder_ / "go.mod").value_or(""), '\n')) {
-      const Strings words = shell_words(line);
-      if (words.size() > 1 && words[0] == "module") path_ = words[1];
-    }
-  }
+  ModuleRun(RunContext& context, const std::vector<GoModule>& modules, GoModule own,
+            TestReport& report)
+      : context_(&context), modules_(&modules), own_(std::move(own)), report_(&report) {}
 
   void run() {
     GoEvents events(context_->settings.timeout);
@@ -46,7 +63,7 @@ class ModuleRun {
     }
     if (exit.ending == sys::Ending::timed_out) {
       report_->add_fault(
-          {folder_, Outcome::timed_out, timeout_message(context_->settings.process_timeout)});
+          {own_.folder, Outcome::timed_out, timeout_message(context_->settings.process_timeout)});
       return;
     }
     if (exit.ending == sys::Ending::stopped) {
@@ -54,22 +71,27 @@ class ModuleRun {
         if (!events.packages().contains(name)) unfinished.push_back(name);
       }
     }
+    const bool any_failed = std::ranges::any_of(
+        events.packages(), [](const auto& package) { return package.second.ending == "fail"; });
+    if (const auto fault =
+            unexplained_exit(own_.folder, exit, any_failed || events.packages().empty()))
+      report_->add_fault(*fault);
     for (const auto& name : unfinished) finish_alone(name);
   }
 
  private:
   [[nodiscard]] std::string location(const std::string& package) const {
-    return is_within(package, path_) ? normalize_path(folder_ + "/" + package.substr(path_.size()))
-                                     : package;
+    return folder_of_package(*modules_, package);
   }
 
   [[nodiscard]] Strings patterns() const {
     Strings found;
-    for (const auto& selector : selectors_) {
+    for (const auto& selector : own_.selectors) {
       const std::string selected = location_of(selector);
-      const std::string inner = is_within(folder_, selected)
-                                    ? "."
-                                    : "./" + Path(selected).lexically_relative(folder_).string();
+      const std::string inner =
+          is_within(own_.folder, selected)
+              ? "."
+              : "./" + Path(selected).lexically_relative(own_.folder).string();
       found.push_back(name_of(selector).empty() ? inner + "/..." : inner);
     }
     return distinct(found);
@@ -78,21 +100,25 @@ class ModuleRun {
   [[nodiscard]] Launch launch(std::string script, Strings args) const {
     Launch made{.script = std::move(script),
                 .args = std::move(args),
-                .folder = folder_,
+                .folder = own_.folder,
                 .env = {{"GOCACHE", context_->build.inside}}};
     if (context_->sandbox.has_private_network()) made.env["GOPROXY"] = "off";
+    if (own_.is_left_out) made.env["GOWORK"] = "off";
     return made;
   }
 
   sys::Exit go_test(const Strings& more, GoEvents& events) {
-    Launch test =
-        launch(context_->settings.command, {"-json", "-count=1", "-timeout=0", "-failfast=false"});
+    // The packages are ours to name.
+    Launch test = launch(trim(replace_all(context_->settings.command + " ", " ./... ", " ")),
+                         {"-json", "-count=1", "-timeout=0", "-failfast=false"});
     Strings names;
-    for (const auto& selector : selectors_) {
+    for (const auto& selector : own_.selectors) {
       const std::string name = name_of(selector);
       names.push_back(name.empty() ? "" : exact_pattern(name.substr(0, name.find('/'))));
     }
-    if (!has(names, "")) test.args.push_back("-run=" + join(distinct(names), "|"));
+    names = distinct(names);
+    if (!has(names, "") && fits_one_argument(names))
+      test.args.push_back("-run=" + join(names, "|"));
     append(test.args, more);
     test.on_line = [&](std::string_view line) { events.read(line); };
     test.should_stop = [&] { return events.stalled(); };
@@ -119,7 +145,9 @@ class ModuleRun {
     }
     bool any_failed = false;
     for (const auto& [test, result] : package.results) {
-      report_->add({prefix + test, result.outcome, result.message});
+      report_->add(
+          {prefix + test, result.outcome, result.message,
+           result.outcome == Outcome::failed ? failed_parts(name, package, test) : Strings{}});
       any_failed = any_failed || result.outcome == Outcome::failed;
       skipped_[name].insert(test);
     }
@@ -131,6 +159,22 @@ class ModuleRun {
     }
     blame(name, events);
     return false;
+  }
+
+  /// One for each t.Error. Only the source tells it from t.Log.
+  [[nodiscard]] Strings failed_parts(const std::string& name, const GoPackage& package,
+                                     const std::string& test) const {
+    const auto places = package.places.find(test);
+    if (places == package.places.end()) return {};
+    Strings parts;
+    for (const auto& place : places->second) {
+      const std::size_t colon = place.rfind(':');
+      const Path file = context_->tree.host / location(name) / file_name_of(place.substr(0, colon));
+      const std::string line =
+          line_of(file, std::strtoul(place.substr(colon + 1).c_str(), nullptr, 10));
+      if (!contains(line, ".Log(") && !contains(line, ".Logf(")) parts.emplace_back();
+    }
+    return name_parts(parts);
   }
 
   static std::string output_of(const GoPackage& package, const std::string& test) {
@@ -167,6 +211,7 @@ class ModuleRun {
       skipped_[name].erase(test);
     }
     skipped_[name].insert(culprit);
+    culprits_[name].push_back(culprit);
   }
 
   /// Runs what is left of a package, one test at a time so that a crash has one suspect.
@@ -174,10 +219,7 @@ class ModuleRun {
     const std::string prefix = location(name) + "::";
     for (bool finished = false; !finished;) {
       const std::set<std::string> before = skipped_[name];
-      Strings skips;
-      for (const auto& test : before) {
-        if (!before.contains(parent_of(test))) skips.push_back(exact_pattern(test));
-      }
+      const Strings skips = skip_patterns(before, culprits_[name]);
       Strings args{"-parallel=1", name};
       if (!skips.empty()) args.insert(args.begin(), "-skip=" + join(skips, "|"));
       GoEvents events(context_->settings.timeout);
@@ -199,39 +241,20 @@ class ModuleRun {
   }
 
   RunContext* context_;
-  std::string folder_;
-  Strings selectors_;
+  const std::vector<GoModule>* modules_;
+  GoModule own_;
   TestReport* report_;
-  std::string path_;
   std::map<std::string, std::set<std::string>> skipped_;
+  std::map<std::string, Strings> culprits_;
   std::map<std::string, std::string> unexplained_;
 };
 
-/// The selectors, by the folder of the module that serves them.
-std::map<std::string, Strings> by_module(const RunContext& context, const Selection& selection) {
-  std::map<std::string, Strings> modules;
-  for (const auto& selector : selection.everything() ? Strings{"."} : selection.selectors) {
-    const std::string location = location_of(selector);
-    if (!context.has_path(location) || has(context.files, location)) continue;
-    std::string folder = location;
-    while (folder != "." && !context.has_path(folder + "/go.mod")) folder = parent_of(folder);
-    const bool in_module = context.has_path(join_path(folder, "go.mod"));
-    if (in_module) modules[folder].push_back(selector);
-    if (!name_of(selector).empty() || (in_module && !context.has_path("go.work"))) continue;
-    for (const auto& file : context.files) {
-      if (file_name_of(file) == "go.mod" && is_within(file, location) &&
-          !covers("**/testdata", file)) {
-        modules[parent_of(file)].push_back(selector);
-      }
-    }
-  }
-  return modules;
-}
-
 TestReport run(RunContext& context, const Selection& selection) {
   TestReport report(subtest_separator);
-  for (const auto& [folder, selectors] : by_module(context, selection))
-    ModuleRun(context, folder, selectors, report).run();
+  const std::vector<GoModule> modules = go_modules(context, selection);
+  for (const auto& each : modules) {
+    if (!each.selectors.empty()) ModuleRun(context, modules, each, report).run();
+  }
   return report;
 }
 
@@ -259,7 +282,6 @@ Runner go_runner() {
   return {.name = "go",
           .language = Language::go,
           .location = Location::folder,
-          .install_hint = install_hint,
           .probe = "go version",
           .test_files = {"**/*_test.go", "**/testdata"},
           .build_files = {"go.work", "*/**/go.mod"},
@@ -274,6 +296,7 @@ Runner go_runner() {
               [](const std::string& id) {
                 return Strings{"./" + location_of(id), "-run=" + exact_pattern(name_of(id))};
               },
+          .installer = [](const sys::Environment&) -> std::string { return install_hint; },
           .toolchain = toolchain,
           .inputs = inputs};
 }

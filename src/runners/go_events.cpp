@@ -17,6 +17,14 @@ void keep_output(std::string& kept, const std::string& text) {
     kept += text;
 }
 
+/// t.Error and t.Log both print "    file.go:12: text".
+void note_place(Strings& places, const std::string& text) {
+  const std::string place = trim(text.substr(0, text.find(": ")));
+  if (text.starts_with("    ") && !text.starts_with("     ") && contains(place, ".go:") &&
+      !contains(place, " "))
+    places.push_back(place);
+}
+
 }  // namespace
 
 Strings GoPackage::innermost_running() const {
@@ -53,6 +61,7 @@ void GoEvents::read(std::string_view line) {
     if (test.empty() && text.ends_with(" failed]\n")) package.build_error = text;
     // If a binary exits with 0 in a test, the package's "pass" comes under that test's name.
     if (contains(text, "--- PASS: ")) package.said_pass.insert(test);
+    note_place(package.places[test], text);
     const auto ended = package.results.find(test);
     keep_output(ended == package.results.end() ? package.output[test] : ended->second.message,
                 text);

@@ -14,8 +14,9 @@ namespace handoff::runners {
 struct GoPackage {
   std::map<std::string, TestResult> results;  ///< by test name, which is also their id here
   std::map<std::string, std::string>
-      output;       ///< of the tests without a result; "" is the package's
-  Strings running;  ///< started, not paused, and without a result
+      output;                             ///< of the tests without a result; "" is the package's
+  Strings running;                        ///< started, not paused, and without a result
+  std::map<std::string, Strings> places;  ///< "file.go:12" for each thing that a test reported
   std::string last_started;
   std::set<std::string> said_pass;
   std::string ending;  ///< "pass", "fail" or "skip"; empty if it was cut off

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "core/paths.hpp"
+#include "runners/batches.hpp"
 #include "runners/junit_report.hpp"
 #include "sys/programs.hpp"
 
@@ -79,18 +80,8 @@ TestReport run_once(RunContext& context, const JUnitCommand& command, const Laun
   if (exit.ending != sys::Ending::exited) {
     report.add_fault({location, Outcome::timed_out,
                       timeout_message(launch.timeout.value_or(context.settings.process_timeout))});
-  } else if (command.exit_is_about_build && flaws.empty()) {
-    if (contains(exit.out, "in offline mode"))
-      context.unavailable(
-          exit, "Run the tests once yourself, so that their dependencies are downloaded.");
-    const bool crashed = contains(exit.out, "terminated without properly saying goodbye");
-    const std::size_t first_error = std::min(exit.out.find("[ERROR]"), exit.out.size());
-    if (crashed)
-      report.add_fault(
-          {location, Outcome::failed, "The test process ended before there was a result."});
-    if (!exit.ok() && !crashed)
-      report.add_fault(
-          {"pom.xml", Outcome::unloadable, exit.out.substr(first_error) + exit.err, "."});
+  } else if (command.read_exit && flaws.empty()) {
+    command.read_exit(exit, location, report);
   } else if (!problem.empty()) {
     report.add_fault({location, Outcome::failed, problem + "\n" + last_words(exit)});
   } else if (!exit.ok() && !report.has_failure()) {
@@ -102,27 +93,9 @@ TestReport run_once(RunContext& context, const JUnitCommand& command, const Laun
   return report;
 }
 
-TestReport run(RunContext& context, const Selection& selection) {
-  const auto launch = [&](const Selection& selected) {
-    const std::string report = context.io.inside / "report.xml";
-    const Strings tests = selected.everything() ? Strings{} : selected.selectors;
-    sys::remove_tree(context.io.host / "report.xml");
-    // Through variables, so that no selector is ever read as a placeholder or as shell syntax.
-    std::string script = replace_all(context.settings.command, "{report}", R"("$HANDOFF_REPORT")");
-    script = "set -- " + shell_join(tests) + "\n" + replace_all(script, "{tests}", R"("$@")");
-    return Launch{.script = script, .env = {{"HANDOFF_REPORT", report}}};
-  };
-  return run_junit_command(
-      context, selection,
-      {.launch = launch, .can_select = contains(context.settings.command, "{tests}")});
-}
-
-}  // namespace
-
-TestReport run_junit_command(RunContext& context, const Selection& selection,
-                             const JUnitCommand& command) {
+TestReport run_batch(RunContext& context, const Selection& selection, const JUnitCommand& command) {
   TestReport together = run_once(context, command, command.launch(selection), ".");
-  if (!command.can_select || selection.everything()) return together;
+  if (selection.everything()) return together;
   // Some commands run nothing else once one file cannot load, and still write a report.
   const auto is_lost = [](const TestReport& report, const std::string& selector) {
     return report.has_failure() && report.select(selector).front().outcome == Outcome::missing;
@@ -146,14 +119,43 @@ TestReport run_junit_command(RunContext& context, const Selection& selection,
   return apart.has_failure() ? apart : together;
 }
 
+TestReport run(RunContext& context, const Selection& selection) {
+  const auto launch = [&](const Selection& selected) {
+    const std::string report = context.io.inside / "report.xml";
+    const Strings tests = selected.everything() ? Strings{} : selected.selectors;
+    sys::remove_tree(context.io.host / "report.xml");
+    // Through variables, so that no selector is ever read as a placeholder or as shell syntax.
+    std::string script = replace_all(context.settings.command, "{report}", R"("$HANDOFF_REPORT")");
+    script = "set -- " + shell_join(tests) + "\n" + replace_all(script, "{tests}", R"("$@")");
+    return Launch{.script = script, .env = {{"HANDOFF_REPORT", report}}};
+  };
+  return run_junit_command(
+      context, selection,
+      {.launch = launch, .can_select = contains(context.settings.command, "{tests}")});
+}
+
+}  // namespace
+
+TestReport run_junit_command(RunContext& context, const Selection& selection,
+                             const JUnitCommand& command) {
+  if (!command.can_select || selection.everything()) return run_batch(context, {}, command);
+  TestReport report;
+  for (const auto& batch : in_batches(selection.selectors))
+    report.merge(run_batch(context, {batch}, command));
+  return report;
+}
+
 Runner junit_runner() {
   return {.name = "junit",
           .location = Location::class_name,
-          .install_hint = "install the program that `command` names",
           .run = run,
-          .toolchain = [](const TestSettings& settings, const sys::Environment& env) {
-            return Toolchain{sys::installation_of(program_of(settings.command), env)};
-          }};
+          .installer = [](const sys::Environment&) -> std::string {
+            return "install the program that `command` names";
+          },
+          .toolchain =
+              [](const TestSettings& settings, const sys::Environment& env) {
+                return Toolchain{sys::installation_of(program_of(settings.command), env)};
+              }};
 }
 
 }  // namespace handoff::runners

@@ -11,9 +11,9 @@ struct JUnitCommand {
   std::function<Launch(const Selection&)> launch;
   /// The launch runs only what is selected, so after a crash each selector can be tried alone.
   bool can_select = false;
-  /// Exit status 0 does not mean that the tests passed, and any other means that a part of the
-  /// build failed: the reports of the other parts still stand.
-  bool exit_is_about_build = false;
+  /// For a command that exits with 0 though tests fail: adds the faults that its ending shows.
+  /// `location` stands for all that it was asked to run.
+  std::function<void(const sys::Exit&, const std::string& location, TestReport&)> read_exit;
 };
 
 TestReport run_junit_command(RunContext& context, const Selection& selection,

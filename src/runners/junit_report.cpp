@@ -45,6 +45,12 @@ JUnitCase read_case(const pugi::xml_node& node) {
       result.outcome = hung ? Outcome::timed_out : Outcome::failed;
     }
   }
+  for (const auto& child : node.children()) {
+    const std::string_view kind = child.name();
+    if (kind == "failure") ++result.failures;
+    if (kind.starts_with("flaky") || kind.starts_with("rerun")) ++result.retries;
+  }
+  if (result.outcome != Outcome::passed) result.output = node.child("system-out").text().get();
   return result;
 }
 
@@ -63,12 +69,15 @@ void read_suite(const pugi::xml_node& suite, int depth, JUnitReport& report) {
   }
   const auto cases = std::span(report.cases).subspan(first);
   const auto total = [&](const char* name) { return suite.attribute(name).as_ullong(); };
+  std::size_t retries = 0;
+  for (const auto& each : cases) retries += each.retries;
   // Some dialects count skipped tests that they do not list, or count a test's failures apart.
-  if (total("tests") >
-      cases.size() + total("skipped") + total("disabled") + total("failures") + total("errors")) {
+  if (total("tests") > cases.size() + retries + total("skipped") + total("disabled") +
+                           total("failures") + total("errors")) {
     report.problem = fmt::format("it counts {} tests but lists {}", total("tests"), cases.size());
   }
-  if (total("failures") + total("errors") > 0 && std::ranges::none_of(cases, &JUnitCase::failed)) {
+  if (total("failures") + total("errors") > retries &&
+      std::ranges::none_of(cases, &JUnitCase::failed)) {
     report.problem = "it counts failures but lists none";
   }
 }

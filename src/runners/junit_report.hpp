@@ -15,6 +15,9 @@ struct JUnitCase {
   std::string suite;
   Outcome outcome = Outcome::passed;
   std::string message;
+  std::size_t failures = 0;  ///< GoogleTest lists each assertion that failed
+  std::size_t retries = 0;   ///< attempts that failed besides, which Surefire may count as tests
+  std::string output;
 
   [[nodiscard]] bool failed() const { return outcome >= Outcome::failed; }
 };

@@ -14,6 +14,30 @@ std::string surefire_pattern(const std::string& selector) {
   return location_of(selector) + (name.empty() ? "" : "#" + name.substr(0, name.find('[')));
 }
 
+/// Maven is told to go on after failing tests, so an error means that a part of the build failed.
+/// The reports of the other parts still stand.
+void read_exit(const RunContext& context, const sys::Exit& exit, const std::string& location,
+               TestReport& report) {
+  if (!exit.ok() && contains(exit.out, "in offline mode"))
+    context.unavailable(exit,
+                        "Run the tests once yourself, so that their dependencies are downloaded.");
+  const std::string errors =
+      exit.out.substr(std::min(exit.out.find("[ERROR]"), exit.out.size())) + exit.err;
+  if (contains(exit.out, "terminated without properly saying goodbye")) {
+    report.add_fault(
+        {location, Outcome::failed, "The test process ended before there was a result."});
+  } else if (!exit.ok()) {
+    report.add_fault({"pom.xml", Outcome::unloadable, errors, "."});
+  } else if (contains(errors, "and failOnFlakeCount is set to")) {
+    report.add_fault({outside_tests(".", "flaky tests"), Outcome::failed, errors});
+  } else if (contains(errors, "There was a timeout") ||
+             contains(errors, "error in the forked process") ||
+             (contains(errors, "for the individual test results") && !report.has_failure())) {
+    // Surefire only logs what would otherwise have failed the build.
+    report.add_fault({outside_tests(".", "exit status"), Outcome::failed, errors});
+  }
+}
+
 TestReport run(RunContext& context, const Selection& selection) {
   const auto launch = [&](const Selection& selected) {
     Launch made{
@@ -29,7 +53,9 @@ TestReport run(RunContext& context, const Selection& selection) {
     return made;
   };
   return run_junit_command(context, selection,
-                           {.launch = launch, .can_select = true, .exit_is_about_build = true});
+                           {.launch = launch,
+                            .can_select = true,
+                            .read_exit = std::bind_front(read_exit, std::cref(context))});
 }
 
 Toolchain toolchain(const TestSettings& settings, const sys::Environment& env) {
@@ -59,7 +85,6 @@ Runner maven_runner() {
   return {.name = "maven",
           .language = Language::java,
           .location = Location::class_name,
-          .install_hint = "sudo apt-get install maven",
           .probe = "mvn --version",
           .test_files = {"**/src/test"},
           .settings_files = {".mvn", "mvnw", "**/junit-platform.properties",
@@ -72,6 +97,9 @@ Runner maven_runner() {
           .run = run,
           .arguments_for =
               [](const std::string& id) { return Strings{"-Dtest=" + surefire_pattern(id)}; },
+          .installer = [](const sys::Environment&) -> std::string {
+            return "sudo apt-get install maven";
+          },
           .toolchain = toolchain,
           .inputs = inputs};
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/selector.hpp"
+#include "runners/failed_parts.hpp"
 #include "sys/json.hpp"
 
 namespace handoff::runners {
@@ -22,7 +23,7 @@ void PluginListener::read(std::string_view bytes) {
 
 bool PluginListener::stalled() {
   if (!watchdog_.running().empty() && !ended_) return watchdog_.expired();
-  return last_event_ && Clock::now() - *last_event_ > (ended_ ? exit_time : quiet_time());
+  return last_event_ && Clock::now() - *last_event_ > (held_ ? exit_time : quiet_time());
 }
 
 bool PluginListener::blame(const sys::Exit& exit, Seconds process_timeout) {
@@ -67,11 +68,20 @@ void PluginListener::handle(std::string_view line) {
   const std::string kind = text_of(event, "event");
   const Outcome outcome = parse_outcome(text_of(event, "outcome")).value_or(Outcome::failed);
   if (kind == "ready") ready_ = true;
-  if (kind == "end") ended_ = true;
+  if (kind == "end") {
+    ended_ = true;
+    held_ = member(event, "held") == true;
+  }
+  if (kind == "declined" ||
+      ((kind == "result" || kind == "fault") && outcome >= Outcome::unloadable))
+    expects_failure_ = true;
   if (kind == "open") open_ = text_of(event, "location");
   if (kind == "close") open_.clear();
   if (kind == "start") watchdog_.start(text_of(event, "id"));
-  if (kind == "result") settle({text_of(event, "id"), outcome, text_of(event, "message")});
+  if (kind == "result") {
+    settle({text_of(event, "id"), outcome, text_of(event, "message"),
+            name_parts(texts_of(event, "parts"))});
+  }
   if (kind == "fault")
     heard_->report.add_fault({text_of(event, "location"), outcome, text_of(event, "message")});
   if (kind == "pause") watchdog_.stop(text_of(event, "id"));

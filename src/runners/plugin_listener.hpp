@@ -8,17 +8,18 @@
 
 /// The events of our plugins, one JSON object a line:
 ///
-///     alive                               the plugin is loaded, and the clock runs
-///     ready                               the framework has started
-///     open, close {location}              a file's own code is running
-///     planned {ids}                       tests that will run
-///     start {id}                          a test began
-///     pause {id}                          it failed, but will be tried again
-///     result {id, outcome, message}       a test ended
-///     fault {location, outcome, message}  a file or folder cannot load
-///     foreign {message, remedy}           project code came from outside the tree
-///     loaded {paths}                      files and folders from which code comes
-///     end                                 nothing is left to run
+///     alive                                 the plugin is loaded, and the clock runs
+///     ready                                 the framework has started
+///     open, close {location}                a file's own code is running
+///     planned {ids}                         tests that will run
+///     start {id}                            a test began
+///     pause {id}                            it failed, but will be tried again
+///     result {id, outcome, message, parts}  a test ended (failed_parts.hpp)
+///     fault {location, outcome, message}    something failed outside any test
+///     declined                              a file that is not selected was made to fail
+///     foreign {message, remedy}             project code came from outside the tree
+///     loaded {paths}                        files and folders from which code comes
+///     end {held}                            no test is left; `held` if a thread keeps it alive
 namespace handoff::runners {
 
 /// What the processes so far have told us.
@@ -47,6 +48,9 @@ class PluginListener {
   [[nodiscard]] bool ready() const { return ready_; }
   [[nodiscard]] bool has_heard() const { return last_event_.has_value(); }
   [[nodiscard]] bool complete() const { return ended_ && watchdog_.running().empty(); }
+  /// Whether it has told us a reason for its exit status not to be 0.
+  [[nodiscard]] bool expects_failure() const { return expects_failure_; }
+  [[nodiscard]] bool is_held() const { return held_; }
   /// How long it may be silent outside a test. Outside a file too, it may be setting up a database.
   [[nodiscard]] Seconds quiet_time() const;
 
@@ -66,6 +70,8 @@ class PluginListener {
   std::set<std::string> files_planned_;
   bool ready_ = false;
   bool ended_ = false;
+  bool held_ = false;
+  bool expects_failure_ = false;
 };
 
 }  // namespace handoff::runners

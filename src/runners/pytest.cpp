@@ -41,10 +41,10 @@ TestReport run(RunContext& context, const Selection& selection) {
     if (locations.empty()) return {};
     for (const auto& location : locations) launch.args.push_back(context.tree.inside / location);
   }
-  return run_with_plugin(context, selection, launch,
-                         "Install pytest and the project's plugins (" +
-                             installer(context.sandbox.env) +
-                             "), activate their environment, or set `command` under [tests].");
+  return run_with_plugin(context, selection, launch, [&] {
+    return "Install pytest and the project's plugins (" + installer(context.sandbox.env) +
+           "), activate their environment, or set `command` under [tests].";
+  });
 }
 
 Strings settings_files() {
@@ -61,7 +61,6 @@ Strings settings_files() {
 Runner pytest_runner() {
   return {.name = "pytest",
           .language = Language::python,
-
           .test_files = python_test_files(),
           .settings_files = settings_files(),
           .takes_selectors = true,

@@ -36,7 +36,6 @@ struct Runner {
   Language language = Language::none;  ///< none: any
   Location location = Location::file;
   bool has_tests_in_source = false;  ///< beside the code that they test
-  std::string install_hint;
   std::string probe;       ///< prints its version; empty if the command does so given --version
   Strings test_files;      ///< patterns for files that hold nothing but tests
   Strings settings_files;  ///< patterns for its own settings and plugins
@@ -53,7 +52,7 @@ struct Runner {
   Launch (*forkable_launch)(const RunContext&) = nullptr;
   /// Arguments with which the command runs only this test. Null if it has none.
   Strings (*arguments_for)(const std::string& id) = nullptr;
-  /// In place of `install_hint`, where that depends on the environment.
+  /// How to get the framework in this environment.
   std::string (*installer)(const sys::Environment&) = nullptr;
   Toolchain (*toolchain)(const TestSettings&, const sys::Environment&) = nullptr;
   /// Asked after `run`. Null if they can never be known.

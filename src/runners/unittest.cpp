@@ -90,10 +90,10 @@ TestReport run(RunContext& context, const Selection& selection) {
   (void)context.install("python/handoff_unittest.py");
   launch.env["DJANGO_TEST_PROCESSES"] = "1";
   launch.args = django_labels(context, selection);
-  return run_with_plugin(
-      context, selection, launch,
-      "Install the project's dependencies, or set `command` under [tests] to one "
-      "that runs unittest in a single process.");
+  return run_with_plugin(context, selection, launch, [] {
+    return "Install the project's dependencies, or set `command` under [tests] to one "
+           "that runs unittest in a single process.";
+  });
 }
 
 Strings settings_files() {
@@ -107,14 +107,15 @@ Strings settings_files() {
 Runner unittest_runner() {
   return {.name = "unittest",
           .language = Language::python,
-
-          .install_hint = "sudo apt-get install python3",
           .probe = "python3 --version",
           .test_files = python_test_files(),
           .settings_files = settings_files(),
           .detect = detect,
           .default_command = default_command,
           .run = run,
+          .installer = [](const sys::Environment&) -> std::string {
+            return "sudo apt-get install python3";
+          },
           .toolchain = python_toolchain,
           .inputs = [](const RunContext& context) { return python_inputs(context, {}); }};
 }

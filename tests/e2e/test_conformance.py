@@ -18,9 +18,9 @@ EXPECTED = {
     "awkward": "passed",
     "unloadable": "unloadable",
 }
-QUICK = ["pytest"]
+MARKS = {"pytest": [], "unittest": pytest.mark.slow, "junit": pytest.mark.slow}
 every_framework = pytest.mark.parametrize(
-    "name", [pytest.param(n, marks=[] if n in QUICK else pytest.mark.slow) for n in FRAMEWORKS]
+    "name", [pytest.param(n, marks=MARKS.get(n, pytest.mark.needs_tools)) for n in FRAMEWORKS]
 )
 
 
@@ -68,7 +68,7 @@ def test_the_suite_counts_every_test(lab, name):
 
 
 @every_framework
-def test_reports_7_and_8_no_tree_is_judged_by_what_another_built(lab, name):
+def test_no_tree_is_judged_by_what_another_built(lab, name):
     framework, repo = project(lab, name, ["passes", "unloadable"])
     start = repo.git("rev-parse", "HEAD")
     file, right, wrong = framework.flip
@@ -124,14 +124,14 @@ PASS = CASE.format("/>")
         ("", 0, "failed"),
     ],
 )
-def test_report_4_no_junit_dialect_turns_red_into_green(lab, report, status, outcome):
+def test_no_junit_dialect_turns_red_into_green(lab, report, status, outcome):
     command = f"mkdir out; cp report.txt out/new.xml; exit {status}"
     files = {"report.txt": report, "old.xml": f"<testsuite>{PASS}</testsuite>"}
     config = config_for({"t": "a::t"}, f'runner = "junit"\ncommand = "{command}"')
     assert lab.repo(files | {"handoff.toml": config}).check().outcomes == {"t": outcome}
 
 
-@pytest.mark.slow
+@pytest.mark.needs_tools
 @pytest.mark.parametrize(
     ("flags", "outcome"),
     [("-q -p a --package=b", "failed"), ("--workspace --exclude b --lib", "missing")],
@@ -148,7 +148,7 @@ def test_cargo_keeps_apart_tests_of_one_name_whatever_the_command_selects(lab, f
     assert result.outcomes == {"a": "passed", "b": outcome}
 
 
-@pytest.mark.slow
+@pytest.mark.needs_tools
 @pytest.mark.parametrize("sandbox", ["auto", "off"])
 @pytest.mark.parametrize("name", ["jest", "vitest"])
 def test_npm_test_and_the_frameworks_own_retries_work(lab, name, sandbox):

@@ -8,7 +8,7 @@ from lab import config_for
 PASSING = "def test_ok():\n    pass\n"
 
 
-@pytest.fixture(params=["current", pytest.param("debian", marks=pytest.mark.slow)])
+@pytest.fixture(params=["current", pytest.param("debian", marks=pytest.mark.needs_tools)])
 def judge(request, lab):
     """Judges selectors with the newest pytest, and with Debian 12's."""
     python = "python"
@@ -25,7 +25,7 @@ def judge(request, lab):
 
 
 @pytest.mark.parametrize("cases", ['"a b", "a c"', '"a c", "a b"'])
-def test_report_1_ids_are_kept_whole(judge, cases):
+def test_ids_are_kept_whole(judge, cases):
     source = f"""
         import pytest
 
@@ -52,7 +52,7 @@ def test_report_1_ids_are_kept_whole(judge, cases):
     }
 
 
-def test_report_2_only_a_test_that_ran_and_passed_counts(judge):
+def test_only_a_test_that_ran_and_passed_counts(judge):
     source = """
         import pytest
 
