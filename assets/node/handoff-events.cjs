@@ -98,6 +98,7 @@ module.exports = {
   emit,
   failRun,
   idMaker,
+  isWhole: plan.whole,
   locationOf,
   reaches,
   wants,

@@ -5,6 +5,7 @@ const {
   describe,
   emit,
   failRun,
+  isWhole,
   locationOf,
   reaches,
   watchCoverage,
@@ -47,13 +48,20 @@ module.exports = class Reporter {
     emit("close");
   }
 
-  onRunComplete() {
+  /** @param {unknown} _contexts @param {any} results */
+  onRunComplete(_contexts, results) {
     emit("end");
     watchCoverage(/Jest: .*(threshold|Coverage data)/);
     process.on("uncaughtExceptionMonitor", (error) => failRun("unhandled error", describe(error)));
     process.on("exit", (code) => {
+      const { snapshot } = results;
       if (code !== 0 && isIn("globalTeardown"))
         failRun("global teardown", `It ended jest with exit code ${code}.`);
+      if (isWhole && !results.success && snapshot.failure && snapshot.filesRemoved > 0)
+        failRun(
+          "obsolete snapshots",
+          `No test has these: ${snapshot.filesRemovedList.map(locationOf)}`,
+        );
     });
     exitOnceIdle();
   }

@@ -52,14 +52,15 @@ def failed_part(report: Any) -> list[str]:
 def watch_exit_status(session: Any) -> list[int]:
     """Each status that is set from now on. Where tests have failed, its value would not change."""
     statuses: list[int] = []
-    original = type(session).__setattr__
+    kind: Any = type(session)
+    original = kind.__setattr__
 
     def note(self: Any, name: str, value: Any) -> None:
         if self is session and name == "exitstatus":
             statuses.append(value)
         original(self, name, value)
 
-    type(session).__setattr__ = note
+    kind.__setattr__ = note
     return statuses
 
 

@@ -163,6 +163,8 @@ class GroupRun {
   void take_results(CTestJob& job, const CTestConsole& console) {
     TestResult whole = entry_result(job.entry.name, console);
     if (job.pending.contains("")) return settle_all(job, whole);
+    for (const auto& suite : console.failed_suites(job.entry.name))
+      fail_outside(job, suite, "Its SetUpTestSuite or TearDownTestSuite failed.\n" + whole.message);
     const std::string culprit = console.unfinished_in(job.entry.name);
     if (culprit.empty() && take_gtest_report(job, whole)) return;
 
@@ -180,24 +182,20 @@ class GroupRun {
   }
 
   bool take_gtest_report(CTestJob& job, const TestResult& whole) {
-    const std::string program = file_name_of(job.entry.command.front());
-    const ProgramReport& found = report_of(program);
+    const ProgramReport& found = report_of(file_name_of(job.entry.command.front()));
     const auto is_reported = [&](const auto& test) { return found.cases.contains(test.first); };
     if (std::ranges::none_of(job.pending, is_reported)) return false;
 
-    const auto fail_outside = [&](const std::string& cause, const std::string& message) {
-      report_->add_fault({outside_tests(job.entry.declared_in, cause + " of " + program),
-                          Outcome::failed, message});
-    };
     for (const auto& each : found.outside)
-      fail_outside(each.suite == "NonTestSuiteFailure" ? "environment" : each.suite, each.message);
+      fail_outside(job, each.suite == "NonTestSuiteFailure" ? "environment" : each.suite,
+                   each.message);
     const bool explained =
         whole.breaks_suite() &&
         (!found.outside.empty() || std::ranges::any_of(found.cases, [&](const auto& test) {
           return test.second.failed() && (jobs_.size() == 1 || job.pending.contains(test.first));
         }));
     if (explained && contains(whole.message, "SUMMARY: ") && contains(whole.message, " leaked in "))
-      fail_outside("leak check", whole.message);
+      fail_outside(job, "leak check", whole.message);
     for (const auto& [name, id] : std::exchange(job.pending, {})) {
       const auto test = found.cases.find(name);
       if (test == found.cases.end()) continue;
@@ -210,6 +208,12 @@ class GroupRun {
       }
     }
     return true;
+  }
+
+  void fail_outside(const CTestJob& job, const std::string& cause, const std::string& message) {
+    const std::string program = file_name_of(job.entry.command.front());
+    report_->add_fault(
+        {outside_tests(job.entry.declared_in, cause + " of " + program), Outcome::failed, message});
   }
 
   void settle_all(CTestJob& job, const TestResult& result) {

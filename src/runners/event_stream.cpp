@@ -52,10 +52,16 @@ void close_pending(Heard& heard) {
   }
 }
 
-/// For a process that ended or hung early, in no test and no file.
-Fault fault_of_silence(const PluginListener& listener, const sys::Exit& exit) {
-  if (exit.ending == sys::Ending::exited) return {".", Outcome::unloadable, crash_message(exit)};
-  return {".", Outcome::timed_out, timeout_message(listener.quiet_time())};
+/// For a process that did not reach its end. `explained` if a test or a file is to blame.
+std::optional<Fault> fault_of_early_end(const PluginListener& listener, const sys::Exit& exit,
+                                        bool explained, Seconds process_timeout) {
+  if (exit.ending == sys::Ending::timed_out)
+    return Fault{".", Outcome::timed_out,
+                 "The test process reached process_timeout. " + timeout_message(process_timeout)};
+  if (explained) return std::nullopt;
+  if (exit.ending == sys::Ending::exited)
+    return Fault{".", Outcome::unloadable, crash_message(exit)};
+  return Fault{".", Outcome::timed_out, timeout_message(listener.quiet_time())};
 }
 
 /// What the end of a process that ran all its tests says besides their results.
@@ -113,17 +119,13 @@ TestReport run_with_plugin(RunContext& context, const Selection& selection, Laun
       context.unavailable(exit, remedy());
     }
     std::optional<Fault> fault;
-    if (exit.ending == sys::Ending::timed_out && !listener.complete()) {
-      fault = {".", Outcome::timed_out,
-               "The test process reached process_timeout. " +
-                   timeout_message(context.settings.process_timeout)};
-    } else if (processes == most_processes) {
+    if (processes == most_processes) {
       fault = {".", Outcome::failed,
                "The test process ended early " + counted(most_processes, "time") +
                    ", so the rest were not run."};
-    } else if (!explained) {
-      fault = fault_of_silence(listener, exit);
-    } else if (whole && listener.complete() && !heard.report.tests().empty()) {
+    } else if (!listener.complete()) {
+      fault = fault_of_early_end(listener, exit, explained, context.settings.process_timeout);
+    } else if (whole && !heard.report.tests().empty()) {
       fault = fault_at_exit(listener, exit);
     }
     if (fault) heard.report.add_fault(*fault);

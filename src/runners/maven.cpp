@@ -30,8 +30,7 @@ void read_exit(const RunContext& context, const sys::Exit& exit, const std::stri
     report.add_fault({"pom.xml", Outcome::unloadable, errors, "."});
   } else if (contains(errors, "and failOnFlakeCount is set to")) {
     report.add_fault({outside_tests(".", "flaky tests"), Outcome::failed, errors});
-  } else if (contains(errors, "There was a timeout") ||
-             contains(errors, "error in the forked process") ||
+  } else if (contains(errors, "timeout in the fork") || contains(errors, "error in the fork") ||
              (contains(errors, "for the individual test results") && !report.has_failure())) {
     // Surefire only logs what would otherwise have failed the build.
     report.add_fault({outside_tests(".", "exit status"), Outcome::failed, errors});

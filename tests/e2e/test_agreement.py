@@ -107,7 +107,7 @@ def test_long_ids_stay_whole_and_apart(lab):
     source = """
         import pytest
 
-        @pytest.mark.parametrize("text", ["x" * 9000 + "a", "x" * 9000 + "b"])
+        @pytest.mark.parametrize("text", "ab", ids=["x" * 9000 + end for end in "ab"])
         def test_long(text): assert text.endswith("a")
         """
     failing = agreed(lab.repo({"test_it.py": source}), "python -m pytest")
@@ -146,6 +146,7 @@ NODE_CASES = {
         {".::(global teardown)"},
     ),
     "jest-late": ("globalTeardown: './end.js'", {"end.js": LATE_ERROR}, {".::(unhandled error)"}),
+    "jest-obsolete": ("", {"__snapshots__/z.test.js.snap": ""}, {".::(obsolete snapshots)"}),
     "jest-handle": ("forceExit: !process.env.CI", {"b.test.js": OPEN_HANDLE}, set()),
     "vitest-uncovered": (VITEST_FLOOR, JS_OLD, {".::(coverage)", "b.test.js::old"}),
     "vitest-teardown": (
@@ -273,12 +274,14 @@ def test_go_keeps_to_its_workspace_counts_errors_and_takes_many_names(lab):
     many = "".join(f"func {name}(t *testing.T) {{}}\n" for name in MANY)
     crash = 'func TestCrash(t *testing.T) { panic("") }\nfunc TestLast(t *testing.T) {}\n'
     files = go_module("in", rows + many + crash) | go_module("out", "func TestOut(t *testing.T) {}")
+    command = 'command = "go test ./..."'
+    files["handoff.toml"] = f"[tests]\n{command}"
     repo = lab.repo(files | {"go.work": "go 1.20\n\nuse (\n\t./in // only\n)\n"})
     assert failed_parts(repo)["TestRows"] == ["#1", "#2"]
     suite = repo.check()["suite"]
     assert (suite["passed"], len(suite["failing"])) == (len(MANY) + 1, 2), suite
     checkers = ["out::TestOut", *(f"in::{name}" for name in MANY)]
-    assert set(with_checkers(repo, checkers, 'command = "go test ./..."')) == {"passed"}
+    assert set(with_checkers(repo, checkers, command)) == {"passed"}
 
 
 CMAKE = "cmake_minimum_required(VERSION 3.21)\nproject(it {})\nenable_testing()\n"
