@@ -42,6 +42,7 @@ std::size_t end_of_token(std::string_view text, std::size_t at) {
   return std::min(quote == triple ? text.find_first_not_of(first, at) : at + 1, text.size());
 }
 
+/// toml++ limits nested values but not a key's parts: 100,000 of them overflow its stack.
 void refuse_deep_keys(std::string_view text, const std::string& origin) {
   int parts = 1;
   for (std::size_t at = 0; at < text.size(); at = end_of_token(text, at)) {
@@ -62,10 +63,9 @@ toml::table parse_toml(std::string_view bytes, const std::string& origin) {
   try {
     return toml::parse(text, std::string_view(origin));
   } catch (const toml::parse_error& error) {
-    const bool bad_bytes = contains(error.description(), "utf-8");
     throw UsageError(
         fmt::format("{}:{}: {}", origin, error.source().begin.line, error.description()),
-        bad_bytes ? "Save the file as UTF-8." : syntax_remedy(error.description(), text));
+        syntax_remedy(error.description(), text));
   }
 }
 

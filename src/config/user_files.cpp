@@ -1,5 +1,7 @@
 #include "config/user_files.hpp"
 
+#include <algorithm>
+
 #include "config/limits.hpp"
 #include "config/sections.hpp"
 #include "sys/assets.hpp"
@@ -75,7 +77,17 @@ std::map<std::string, Price> user_prices() {
 std::string as_saved(std::string_view bytes, const std::string& origin) {
   require_small(bytes.size(), origin);
   auto text = sys::decode_text(bytes);
-  if (!text) throw UsageError(origin + ": the file is not valid UTF-16", "Save it as UTF-8.");
+  if (!text) {
+    throw UsageError(
+        origin + ": the file has zero bytes in it, as UTF-16 without a byte-order mark does",
+        "Save it as UTF-8, or with the mark.");
+  }
+  if (const std::size_t at = text->find("\uFFFD");
+      at != std::string::npos && !contains(bytes, "\uFFFD")) {
+    const auto line = 1 + std::ranges::count(text->substr(0, at), '\n');
+    throw UsageError(origin + ":" + std::to_string(line) + ": this is not valid UTF-8 or UTF-16",
+                     "Save the file as UTF-8.");
+  }
   return std::move(*text);
 }
 

@@ -2,6 +2,7 @@
 
 namespace handoff::git {
 
+// By hand, since every judged tree gets one: this takes 0.4 ms, and `git init` takes 24 ms.
 void lay_out(const Path& folder, const std::string& object_format, bool bare) {
   fs::create_directories(folder / "objects/info");
   fs::create_directories(folder / "refs/heads");

@@ -6,8 +6,8 @@
 
 namespace handoff::sys {
 
-/// A text file's bytes as UTF-8 with LF line ends and no byte-order mark. It takes UTF-8 and
-/// UTF-16, and gives nothing for UTF-16 that is cut short or malformed.
+/// A text file's bytes as UTF-8 with LF line ends. They are read as UTF-8, or as their byte-order
+/// mark says, and what is malformed becomes U+FFFD. Nothing if it holds a zero, as no text does.
 std::optional<std::string> decode_text(std::string_view bytes);
 
 }  // namespace handoff::sys

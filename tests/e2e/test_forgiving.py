@@ -63,14 +63,15 @@ def test_a_path_that_could_mean_two_files_is_refused(lab):
     assert (result.code, "BILL.py" in result.err, "bill.py" in result.err) == (2, True, True)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
 def test_a_campaign_and_a_list_as_windows_saves_them(lab, encoding):
     lab.task().path.rename(lab.folder / "tâche à faire")
     files = {
         "plans/plan.toml": "Tasks = '..\\tâche à faire'\nAGENTS = 'none'\nprotocols = 'Single'\n",
         "list.md": "- Café\n- Thé\n",
     }
-    write_files(lab.folder, {n: t.replace("\n", "\r\n").encode(encoding) for n, t in files.items()})
+    for name, text in files.items():
+        write_files(lab.folder, {name: ("\ufeff" + text.replace("\n", "\r\n")).encode(encoding)})
     runs = lab.handoff("campaign", "plans/plan.toml", "--dry-run", "--format=json")["runs"]
     assert [(each["task"], each["setting"]) for each in runs] == [("tâche à faire", "single")]
     steps = lab.handoff("chain", "list.md", "--dry-run", "--format=json")["steps"]
