@@ -2,6 +2,7 @@
 
 #include "agents/gateway_server.hpp"
 #include "agents/installation.hpp"
+#include "core/secrets.hpp"
 #include "sys/error.hpp"
 #include "sys/relay.hpp"
 #include "sys/strict_sandbox.hpp"
@@ -25,7 +26,9 @@ sys::Environment gateway_variables(const GatewayServer& server, const std::strin
 CommandAgent::CommandAgent(AgentPreset preset, std::optional<Endpoint> endpoint)
     : preset_(std::move(preset)),
       endpoint_(std::move(endpoint)),
-      installation_(installation_of(preset_)) {}
+      installation_(installation_of(preset_)) {
+  known_secrets().learn(preset_.env);
+}
 
 Reply CommandAgent::work(const Turn& turn) const {
   const sys::ScratchFolder state;

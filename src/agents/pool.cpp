@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/run_result.hpp"
+#include "core/secrets.hpp"
 #include "snapshot/dependencies.hpp"
 #include "sys/hash.hpp"
 #include "sys/signals.hpp"
@@ -29,6 +30,10 @@ std::optional<double> last_answer_time(const History& history, const TurnId& tur
       seconds = call.seconds_into_turn;
   }
   return seconds;
+}
+
+void write_masked(const Path& file, const std::string& text) {
+  sys::write_file(file, known_secrets().mask(text));
 }
 
 }  // namespace
@@ -89,7 +94,7 @@ std::string AgentPool::reply_of(const Artifact& artifact) const {
 
 Turn AgentPool::turn_for(const Assignment& assignment, double seconds_spent) const {
   Turn turn{.id = assignment.turn,
-            .prompt = assignment.prompt,
+            .prompt = known_secrets().mask(assignment.prompt),
             .scope = assignment.scope,
             .start = assignment.start_state.start,
             .workspace = parts_.folder.workspace(assignment.turn.name),
@@ -122,7 +127,7 @@ void AgentPool::perform(const Assignment& assignment) const {
   if (!spent || !sys::is_folder(turn.workspace)) workspace.create();
   const Strings supplied = snapshot::supply_dependencies({turn.folder, parts_.view.dependencies},
                                                          turn.workspace, turn.sandbox);
-  sys::write_file(parts_.folder.prompt(name), assignment.prompt);
+  sys::write_file(parts_.folder.prompt(name), turn.prompt);
   parts_.journal->append(TurnStarted{assignment.turn, is_redone});
 
   const bool oversees = turn.id.role == role::manager || turn.id.role == role::reviewer;
@@ -133,15 +138,14 @@ void AgentPool::perform(const Assignment& assignment) const {
   const bool ended_by_us = turn.abandoned.stop_requested() && reply.stop_reason != stop::finished;
   if (ended_by_us) return;
 
-  sys::write_file(parts_.folder.reply(name), reply.text);
-  if (!reply.log.empty()) sys::write_file(parts_.folder.log(name), reply.log);
+  write_masked(parts_.folder.reply(name), reply.text);
+  if (!reply.log.empty()) write_masked(parts_.folder.log(name), reply.log);
   Artifact artifact{assignment.turn, reply.stop_reason, reply.exit_code,
                     spent.value_or(0) + taken.count()};
   workspace.note_merge(turn.sandbox, turn.folder);
   workspace.collect(artifact, assignment.scope, supplied);
-  sys::write_file(
-      parts_.folder.diff(name),
-      artifact.files.empty() ? "" : parts_.store.patch(artifact.start, artifact.commit));
+  write_masked(parts_.folder.diff(name),
+               artifact.files.empty() ? "" : parts_.store.patch(artifact.start, artifact.commit));
   parts_.journal->append(artifact);
   sys::remove_tree(turn.workspace);
 }

@@ -7,6 +7,7 @@
 #include "core/paths.hpp"
 #include "sys/error.hpp"
 #include "sys/hash.hpp"
+#include "sys/privacy.hpp"
 #include "sys/scratch.hpp"
 #include "tasks/environment.hpp"
 
@@ -42,6 +43,7 @@ FolderClaim::FolderClaim(record::RunFolder folder, bool resume)
                      is_run ? "Add --resume to go on with it, or choose another --out."
                             : "Choose another --out.");
   }
+  sys::make_private_folder(folder_.root);
   lock_ = sys::FileLock::try_to_take(folder_.unfinished() / "lock");
   if (!lock_) throw UsageError("another process is running " + folder_.root.string());
 }

@@ -10,6 +10,7 @@
 #include "config/user_files.hpp"
 #include "record/codec.hpp"
 #include "record/json_parts.hpp"
+#include "record/masking.hpp"
 #include "record/result.hpp"
 #include "sys/container.hpp"
 #include "sys/error.hpp"
@@ -257,8 +258,9 @@ void Matrix::run(const Cell& cell) const {
     chain.seed = cell.repeat - 1;
     chain::run_chain({request_for(cell), chain});
   } catch (const Error& error) {
-    sys::write_file(folder.refusal(), refusal_json(cell, protocol_of(cell.setting),
-                                                   trim(error.what() + ("\n" + error.remedy()))));
+    const std::string reason = trim(error.what() + ("\n" + error.remedy()));
+    sys::write_file(folder.refusal(),
+                    record::masked_json(refusal_json(cell, protocol_of(cell.setting), reason)));
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "sys/error.hpp"
 #include "sys/hash.hpp"
+#include "sys/privacy.hpp"
 
 namespace handoff::campaign {
 namespace {
@@ -85,6 +86,7 @@ std::optional<std::string> Slurm::submit_array(std::span<const Path> places) {
   const Path batch = sys::unused_path(folder_ / "batch");
   std::string lines;
   for (const auto& place : places) lines += place.string() + "\n";
+  sys::make_private_folder(folder_);
   sys::write_file(batch, lines);
   fs::create_directories(logs());
 

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "cli/commands.hpp"
+#include "core/secrets.hpp"
 #include "sys/error.hpp"
 #include "sys/relay.hpp"
 #include "sys/signals.hpp"
@@ -24,6 +25,7 @@ int run(int argc, char** argv) {
       _exit(sys::run_relay(argv[2], {argv + 3, argv + argc}));
     sys::fill_standard_descriptors();
     sys::catch_signals();
+    known_secrets().learn(sys::inherited_environment());
     return dispatch(
         {init_command(), check_command(), collide_command(), hook_command(), audit_command(),
          run_command(), chain_command(), campaign_command(), report_command(), task_command(),

@@ -44,7 +44,7 @@ TestResult as_result(const Fault& fault) {
 }
 
 std::string describe(const TestResult& test, std::size_t limit) {
-  return test.id + " (" + std::string(to_string(test.outcome)) + ")" +
+  return printable(test.id) + " (" + std::string(to_string(test.outcome)) + ")" +
          (test.message.empty() ? "" : ": " + head(test.message, limit));
 }
 

@@ -5,6 +5,9 @@
 #include <numeric>
 #include <unordered_set>
 
+#include "core/inert.hpp"
+#include "core/secrets.hpp"
+
 namespace handoff {
 namespace {
 
@@ -130,7 +133,8 @@ std::string printable(std::string_view text) {
       kept += text[at];
     }
   }
-  return kept;
+  // Here, since all that is shown comes through here before it is cut or escaped for its format.
+  return escape_invisible(known_secrets().mask(kept));
 }
 
 std::string shell_quote(std::string_view word) {

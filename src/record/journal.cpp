@@ -7,6 +7,7 @@
 #include <cerrno>
 
 #include "record/codec.hpp"
+#include "record/masking.hpp"
 #include "sys/error.hpp"
 #include "sys/process.hpp"
 
@@ -54,7 +55,9 @@ Journal::Journal(Path file, Listener listener)
 void Journal::append(const Event& event) {
   const Seconds now = std::chrono::floor<std::chrono::milliseconds>(
       std::chrono::system_clock::now().time_since_epoch());
-  const std::string line = encode(event, now.count()) + "\n";
+  std::string line = encode(event, now.count()) + "\n";
+  // The start holds only what the user asked for, and a resumed run is compared with it.
+  if (!std::holds_alternative<RunStarted>(event)) line = masked_json(line);
   const std::scoped_lock lock(mutex_);
   const off_t end = lseek(file_.get(), 0, SEEK_END);
   if (!file_.write_all(line)) {

@@ -3,6 +3,7 @@
 #include "record/codec.hpp"
 #include "record/journal.hpp"
 #include "record/json_parts.hpp"
+#include "record/masking.hpp"
 #include "sys/error.hpp"
 #include "sys/hash.hpp"
 
@@ -34,7 +35,7 @@ Json score_journal(const RunFolder& folder) {
 }  // namespace
 
 void write_result(const RunFolder& folder) {
-  sys::write_file(folder.result(), document(score_journal(folder)));
+  sys::write_file(folder.result(), masked_json(document(score_journal(folder))));
 }
 
 Json read_result(const RunFolder& folder) {

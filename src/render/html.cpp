@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/inert.hpp"
 #include "core/paths.hpp"
 #include "record/json_parts.hpp"
 #include "record/run_folder.hpp"
@@ -30,8 +31,8 @@ std::string script(std::string_view code) {
 std::string page_with(const std::string& data, bool has_charts) {
   std::string page = replace_all(std::string(sys::asset("page/head.html")), "/* page.css */",
                                  sys::asset("page/page.css"));
-  page += R"(<script type="application/json" id="data">)" + replace_all(data, "<", "\\u003c") +
-          "</script>\n";
+  page += R"(<script type="application/json" id="data">)" +
+          replace_all(inert_json(data), "<", "\\u003c") + "</script>\n";
   for (const auto& library : has_charts ? Strings{"vega", "vega-lite"} : Strings{}) {
     page += script("/* " + library + ":\n" + std::string(sys::asset(library + "/LICENSE")) +
                    "*/\n" + std::string(sys::asset(library + "/build/" + library + ".min.js")));

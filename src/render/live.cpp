@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "core/inert.hpp"
 #include "render/chain.hpp"
 #include "render/score_text.hpp"
 
@@ -14,6 +15,10 @@ namespace handoff::render {
 namespace {
 
 std::string agent_of(const TurnId& turn) { return turn.unit.empty() ? turn.role : turn.unit; }
+
+void write_to_log(const std::string& line) {
+  (void)std::fputs((inert_in_logs(printable(line)) + "\n").c_str(), stderr);
+}
 
 Span state_of_turn(const History& history, const TurnId& turn) {
   const auto is_it = [&](const auto& event) { return event.turn.name == turn.name; };
@@ -104,9 +109,9 @@ void Panel::show_step(const std::string& label, std::size_t done, std::size_t to
   if (is_terminal(STDERR_FILENO)) {
     show_bar(label, done, total);
   } else if (total > 0) {
-    const std::string line = fmt::format("{}/{} {}\n", done, total, printable(label));
+    const std::string line = fmt::format("{}/{} {}", done, total, label);
     const std::scoped_lock lock(mutex_);
-    if (std::exchange(logged_, line) != line) (void)std::fputs(line.c_str(), stderr);
+    if (std::exchange(logged_, line) != line) write_to_log(line);
   }
 }
 
@@ -147,7 +152,7 @@ void follow_run(Panel& panel, const Event& event, const History& history) {
   if (is_terminal(STDERR_FILENO)) {
     panel.show(live_page(history));
   } else if (const std::string line = log_line(event, history); !line.empty()) {
-    (void)std::fputs((printable(line) + "\n").c_str(), stderr);
+    write_to_log(line);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "render/markdown.hpp"
 
+#include "core/inert.hpp"
+
 namespace handoff::render {
 namespace {
 
@@ -30,7 +32,7 @@ std::string markdown_table(const Strings& headings, const std::vector<Strings>& 
 }
 
 std::string markdown_block(const std::string& text) {
-  const std::string content = printable(text);
+  const std::string content = inert_in_logs(printable(text));
   std::string fence = "```";
   while (contains(content, fence)) fence += '`';
   return fence + "text\n" + content + "\n" + fence + "\n";

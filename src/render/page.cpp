@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/inert.hpp"
 #include "sys/environment.hpp"
 
 namespace handoff::render {
@@ -31,7 +32,7 @@ void Page::gap() {
 
 void Page::block(std::string_view text, std::size_t indent, std::size_t most_lines, Tone tone) {
   constexpr std::size_t longest_line = 400;
-  const Strings all = split(text, '\n');
+  const Strings all = split(printable(text), '\n');
   for (std::size_t index = 0; index < all.size() && index <= most_lines; ++index) {
     line({std::string(indent, ' '),
           {index < most_lines ? head(all[index], longest_line) : "[...]", tone}});
@@ -71,7 +72,7 @@ std::string Page::text(bool colour) const {
     while (out.ends_with(' ')) out.pop_back();
     out += '\n';
   }
-  return out;
+  return inert_in_logs(out);
 }
 
 bool is_terminal(int descriptor) {

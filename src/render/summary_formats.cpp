@@ -5,10 +5,10 @@
 #include <set>
 #include <sstream>
 
+#include "core/inert.hpp"
 #include "core/selector.hpp"
 #include "render/markdown.hpp"
 #include "render/summary.hpp"
-#include "sys/json.hpp"
 
 namespace handoff::render {
 namespace {
@@ -35,12 +35,12 @@ std::string failures_text(const Item& item) {
 
 /// XML has no way to write a control character, or a byte that is not UTF-8.
 std::string for_xml(const std::string& text) {
-  const std::string valid = Json::parse(dump(printable(text)));
+  const std::string valid = inert_in_logs(printable(text));
   return replace_all(replace_all(valid, "\uFFFE", ""), "\uFFFF", "");
 }
 
 std::string command_text(const std::string& text) {
-  return replace_all(replace_all(printable(text), "%", "%25"), "\n", "%0A");
+  return replace_all(replace_all(inert_in_logs(printable(text)), "%", "%25"), "\n", "%0A");
 }
 
 std::string command_property(const std::string& text) {

@@ -68,7 +68,6 @@ void BlobCache::put(const std::string& key, const std::string& text) const {
   try {
     for (const Path& folder : {folder_, file.parent_path()}) {
       if (path_exists(folder) && !is_folder(folder)) remove_tree(folder);
-      // A failure's message may hold a secret.
       mkdir(folder.c_str(), S_IRWXU);
     }
     if (is_folder(file)) remove_tree(file);

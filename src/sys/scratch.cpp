@@ -1,5 +1,6 @@
 #include "sys/scratch.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -8,6 +9,7 @@
 
 #include "sys/environment.hpp"
 #include "sys/error.hpp"
+#include "sys/privacy.hpp"
 
 namespace handoff::sys {
 namespace {
@@ -42,16 +44,22 @@ Path cache_folder() {
                              "Set HOME or HANDOFF_CACHE_DIR.");
     }
   }
-  // What lies in the cache gets deleted, so a folder that holds other things cannot be it.
   constexpr auto marker = ".handoff-cache";
   std::error_code failure;
-  if (is_folder(folder) && !fs::is_empty(folder, failure) && !path_exists(folder / marker))
+  fs::create_directories(folder, failure);
+  // Another user's folder cannot be made private. And what lies in the cache gets deleted, so a
+  // folder that holds other things cannot be it.
+  if (struct stat status{}; stat(folder.c_str(), &status) == 0 && status.st_uid != geteuid()) {
+    folder /= "handoff-cache-" + std::to_string(geteuid());
+  } else if (!fs::is_empty(folder, failure) && !path_exists(folder / marker)) {
     folder /= "handoff-cache";
+  }
   fs::create_directories(folder, failure);
   if (failure || access(folder.c_str(), W_OK) != 0) {
     throw EnvironmentError("cannot write to the cache folder " + folder.string(),
                            "Set HANDOFF_CACHE_DIR to a folder that you can write to.");
   }
+  make_private_folder(folder);
   if (!path_exists(folder / marker)) std::ofstream(folder / marker).close();
   // CI often keeps caches inside the checkout, where they would become a part of the judged tree.
   if (!path_exists(folder / ".gitignore")) write_file(folder / ".gitignore", "*\n");

@@ -7,7 +7,7 @@
 namespace handoff::sys {
 
 /// $HANDOFF_CACHE_DIR, or handoff/ in the user's cache folder. If that holds other things, it is
-/// handoff-cache/ inside it.
+/// handoff-cache/ inside it. Only this user can enter it.
 Path cache_folder();
 
 /// A private folder that is removed with this object. If the process is killed first, the next

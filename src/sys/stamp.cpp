@@ -107,7 +107,8 @@ FileTime change_time(const struct stat& status) {
 }
 
 FileTime clock_of(const Path& folder) {
-  const Descriptor file(open((folder / "clock").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0644));
+  const Descriptor file(
+      open((folder / ".handoff-clock").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0644));
   struct stat status{};
   if (!file || fstat(file.get(), &status) != 0 || futimens(file.get(), nullptr) != 0 ||
       fstat(file.get(), &status) != 0)
