@@ -4,6 +4,7 @@
 #include <future>
 
 #include "core/paths.hpp"
+#include "core/secrets.hpp"
 #include "git/capture.hpp"
 #include "git/real_content.hpp"
 #include "sys/error.hpp"
@@ -24,6 +25,11 @@ std::string branch_named_in(const Path& file) {
 /// Where refs are kept in a reftable, the file HEAD does not say.
 std::string current_branch_of(const Path& git_folder) {
   return branch_of(try_git({"--git-dir=" + git_folder.string(), "symbolic-ref", "HEAD"}).out);
+}
+
+std::string in_quotes(const std::string& text) {
+  return '"' +
+         replace_all(replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\""), "\n", "\\n") + '"';
 }
 
 void find_module_folders(const Path& folder, std::vector<Path>& found) {
@@ -109,9 +115,31 @@ Strings Repository::list_unversioned() const {
   return paths;
 }
 
+std::optional<TreeId> Repository::tree_on_disk() const {
+  if (captured_) return captured_;
+  const auto head = store_.find_commit("HEAD");
+  return head ? std::optional(store_.tree_of(*head)) : std::nullopt;
+}
+
 std::string Repository::conversions() const {
-  return store_.try_run({"config", "--get-regexp", R"(^(core\.(autocrlf|eol|symlinks)$|filter\.))"})
-      .out;
+  constexpr auto keys = R"(^(core\.(autocrlf|eol|symlinks|attributesfile)$|filter\.))";
+  if (!conversions_) conversions_ = store_.try_run({"config", "--get-regexp", keys}).out;
+  return *conversions_;
+}
+
+std::string Repository::remotes() const {
+  const std::string listed =
+      store_.try_run({"config", "-z", "--get-regexp", R"(^remote\..+\.(url|pushurl|fetch)$)"}).out;
+  std::string sections;
+  for (const auto& setting : split(listed, '\0')) {
+    std::string_view rest = setting;  // "remote.NAME.key<newline>value"
+    take_field(rest, '.');
+    const std::string key = take_field(rest, '\n');
+    const std::size_t dot = key.rfind('.');
+    sections += "[remote " + in_quotes(key.substr(0, dot)) + "]\n\t" + key.substr(dot + 1) + " = " +
+                in_quotes(without_password(std::string(rest))) + "\n";
+  }
+  return sections;
 }
 
 Strings Repository::merge_drivers() const {
@@ -145,9 +173,14 @@ TreeId Repository::tree_of_index(const Context& context) const {
     if (index.skipped.empty()) store_.remember_listing(tree, std::move(index.files));
     return tree;
   }
-  for (const char* flag : {"--no-assume-unchanged", "--no-skip-worktree"})
-    store_.run({"update-index", flag, "-z", "--stdin"},
-               {.input = null_terminated(hidden), .index = context.index});
+  // Entered anew, they lose those flags and also their times and sizes, so git has to read them.
+  std::ranges::sort(hidden);
+  std::erase_if(index.files,
+                [&](const Entry& file) { return !std::ranges::binary_search(hidden, file.path); });
+  std::string entries;
+  for (const auto& file : index.files)
+    entries += file.mode + " " + file.id + "\t" + file.path + '\0';
+  store_.run({"update-index", "-z", "--index-info"}, {.input = entries, .index = context.index});
   update_tracked(store_, context);
   return store_.write_tree(context);
 }
@@ -175,7 +208,8 @@ TreeId Repository::capture_working_tree(const std::function<Strings()>& left_out
   update_tracked(store_, context);
   add_files(store_, context, new_files.get());
   const TreeId tree = tree_of_index(context);
-  return sys::is_file(root() / ".gitmodules") ? with_edits_to_submodules(tree) : tree;
+  captured_ = sys::is_file(root() / ".gitmodules") ? with_edits_to_submodules(tree) : tree;
+  return *captured_;
 }
 
 TreeId Repository::with_edits_to_submodules(const TreeId& tree) const {

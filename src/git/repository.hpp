@@ -41,8 +41,12 @@ class Repository {
   /// The working tree with its uncommitted and untracked files, less the untracked in the paths
   /// that `left_out` gives. That may ask for `unversioned`.
   [[nodiscard]] TreeId capture_working_tree(const std::function<Strings()>& left_out) const;
+  /// That of the last capture, or else HEAD's. Nothing before the first commit.
+  [[nodiscard]] std::optional<TreeId> tree_on_disk() const;
   /// The settings by which git changes a file as it checks it out.
   [[nodiscard]] std::string conversions() const;
+  /// As sections of git's configuration, with no password in any address.
+  [[nodiscard]] std::string remotes() const;
   /// The names and commands of those that are configured.
   [[nodiscard]] Strings merge_drivers() const;
 
@@ -66,6 +70,8 @@ class Repository {
   Store store_;
   std::vector<Path> git_folders_;
   mutable std::optional<Strings> unversioned_;
+  mutable std::optional<TreeId> captured_;
+  mutable std::optional<std::string> conversions_;
 };
 
 }  // namespace handoff::git

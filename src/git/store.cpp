@@ -26,7 +26,7 @@ Strings fixed_settings() {
         "core.safecrlf=false", "core.ignoreStat=false", "core.checkStat=default",
         "core.trustctime=true", "core.quotePath=false", "submodule.recurse=false", "gc.auto=0",
         "filter.lfs.process=", "filter.lfs.smudge=", "filter.lfs.clean=",
-        "filter.lfs.required=false"}) {
+        "filter.lfs.required=false", "core.warnAmbiguousRefs=true"}) {
     words.insert(words.end(), {"-c", setting});
   }
   return words;
@@ -146,8 +146,19 @@ std::string Store::line(const Strings& args, const Context& context) const {
 void Store::run(const Strings& args, const Context& context) const { (void)output(args, context); }
 
 std::optional<CommitId> Store::find_commit(const std::string& revision) const {
-  const sys::Exit exit =
-      try_run({"rev-parse", "--verify", "--quiet", "--end-of-options", revision + "^{commit}"});
+  const auto parse = [&](const std::string& name) {
+    return try_run({"rev-parse", "--verify", "--end-of-options", name + "^{commit}"});
+  };
+  sys::Exit exit = parse(revision);
+  // Git takes a tag before a branch of the same name. Work lies on branches, so we do not.
+  const std::string name = revision.substr(0, revision.find_first_of("~^"));
+  if (contains(exit.err, "' is ambiguous") && name != "HEAD" && !is_object_id(name)) {
+    for (const std::string kind : {"refs/heads/", "refs/remotes/"}) {
+      if (!try_run({"show-ref", "--verify", "--quiet", kind + name}).ok()) continue;
+      exit = parse(kind + revision);
+      break;
+    }
+  }
   if (!exit.ok() || exit.out.starts_with('^')) return std::nullopt;
   return CommitId(trim(exit.out));
 }
@@ -165,7 +176,11 @@ std::optional<CommitId> Store::parent_of(const CommitId& commit) const {
 }
 
 std::optional<CommitId> Store::merge_base(const std::string& one, const std::string& other) const {
-  const sys::Exit exit = try_run({"merge-base", one, other});
+  sys::Exit exit = try_run({"merge-base", one, other});
+  if (contains(exit.err, "' is ambiguous")) {
+    exit = try_run({"merge-base", find_commit(one).value_or(CommitId()),
+                    find_commit(other).value_or(CommitId())});
+  }
   return exit.ok() ? std::optional(CommitId(trim(exit.out))) : std::nullopt;
 }
 
@@ -322,18 +337,6 @@ CommitId Store::commit(const TreeId& tree, const std::vector<CommitId>& parents,
   const std::scoped_lock lock(memory_->mutex);
   if (is_object_id(tree.str())) memory_->outputs[tree_question(made)] = tree;
   return made;
-}
-
-Merge Store::merge(const CommitId& ours, const CommitId& theirs) const {
-  require_common_history(ours, theirs);
-  const sys::Exit exit =
-      try_run({"merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs});
-  const Strings records = split(exit.out, '\0');
-  // Exit 1 also stands for some errors; only a tree id shows that the merge was made.
-  if (exit.code > 1 || records.empty())
-    throw EnvironmentError("git cannot merge: " + trim(exit.err));
-  if (exit.ok()) return {.tree = TreeId(records.front())};
-  return {.conflicts = distinct(std::span(records).subspan(1))};
 }
 
 void Store::copy_objects(const std::vector<CommitId>& commits, const Path& git_folder) const {

@@ -6,6 +6,7 @@
 
 #include "core/paths.hpp"
 #include "judge/cache_folder.hpp"
+#include "record/masking.hpp"
 #include "sys/hash.hpp"
 
 namespace handoff::judge {
@@ -37,7 +38,8 @@ std::string identity_of(const TestEnvironment& environment) {
                 std::to_string(settings.process_timeout.count()),
                 std::string(to_string(sandbox.isolation)),
                 sandbox.image,
-                environment.conversions};
+                environment.conversions,
+                environment.originals.identity()};
   // A shell's own, and a benchmark's padding.
   const Strings meaningless{"_", "PWD", "OLDPWD", "SHLVL",
                             "HYPERFINE_RANDOMIZED_ENVIRONMENT_OFFSET"};
@@ -70,6 +72,11 @@ Strings common_inputs(const TestEnvironment& environment) {
   return paths;
 }
 
+/// Tests that can reach this machine's network may meet another server, or none, the next time.
+bool is_repeatable(const TestEnvironment& environment) {
+  return environment.sandbox.has_private_network();
+}
+
 bool disagree(const TestReport& one, const TestReport& other) {
   const auto differs = [&](const auto& test) {
     const auto same = other.tests().find(test.first);
@@ -86,7 +93,8 @@ AnswerCache::AnswerCache(const TestEnvironment& environment)
       blobs_(answers_folder(), answers_limit(), life),
       began_(std::chrono::system_clock::now() - tick),
       identity_(identity_of(environment)),
-      history_(hash_of({environment.history.head, environment.history.tags})) {}
+      history_(hash_of(
+          {environment.history.head, environment.history.refs, environment.history.remotes})) {}
 
 std::string AnswerCache::key_of(const Question& question) const {
   return hash_of({identity_, question.tree, hash_of(question.selection.selectors)});
@@ -123,7 +131,7 @@ std::optional<sys::Stamp> AnswerCache::stamp_of(const Strings& inputs) {
 }
 
 std::optional<record::StoredAnswer> AnswerCache::stored(const Question& question) {
-  if (environment_->settings.network) return std::nullopt;
+  if (!is_repeatable(*environment_)) return std::nullopt;
   const std::string key = key_of(question);
   {
     const std::scoped_lock lock(mutex_);
@@ -160,7 +168,7 @@ bool AnswerCache::contradicts(const Question& question, const Trial& trial) {
 
 void AnswerCache::expect(const Strings& inputs) {
   const std::scoped_lock lock(mutex_);
-  if (!stamper_.valid() && !environment_->settings.network)
+  if (!stamper_.valid() && is_repeatable(*environment_))
     stamper_ = std::async(std::launch::async, [this, inputs] { stamp_of(inputs); });
 }
 
@@ -169,13 +177,15 @@ void AnswerCache::compare(const Question& question, const Trial& trial) {
 }
 
 void AnswerCache::keep(const Question& question, const Trial& trial) {
-  if (contradicts(question, trial) || !trial.inputs || environment_->settings.network) return;
+  if (contradicts(question, trial) || !trial.inputs || !is_repeatable(*environment_)) return;
   // What changed while this command ran may have been seen by the tests as it was before.
   const auto stamp = stamp_of(*trial.inputs);
   if (!stamp || stamp->newest >= began_) return;
-  blobs_.put(key_of(question),
-             record::encode({trial.report, trial.notes, *trial.inputs, std::to_string(stamp->hash),
-                             trial.saw_history ? history_ : ""}));
+  const std::string text =
+      record::encode({trial.report, trial.notes, *trial.inputs, std::to_string(stamp->hash),
+                      trial.saw_history ? history_ : ""});
+  // Messages are masked by now. An id with a secret in it has to stay whole, to select its test.
+  if (record::masked_json(text) == text) blobs_.put(key_of(question), text);
 }
 
 }  // namespace handoff::judge

@@ -7,6 +7,7 @@
 #include "git/store.hpp"
 #include "snapshot/dependencies.hpp"
 #include "snapshot/git_folder.hpp"
+#include "snapshot/originals.hpp"
 #include "sys/sandbox.hpp"
 
 namespace handoff::judge {
@@ -26,6 +27,7 @@ struct TestEnvironment {
   std::vector<Path> git_folders;  ///< where submodules and LFS files are found
   Strings unversioned;            ///< what tests would see there, and do not see here
   snapshot::GitHistory history;
+  snapshot::Originals originals;
   std::string conversions;  ///< the settings by which git changes a file as it writes it
 };
 

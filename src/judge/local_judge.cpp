@@ -1,5 +1,6 @@
 #include "judge/local_judge.hpp"
 
+#include "judge/env_files.hpp"
 #include "runners/run_context.hpp"
 
 namespace handoff::judge {
@@ -9,6 +10,15 @@ namespace {
 constexpr std::size_t most_results_held = 150'000;
 
 }  // namespace
+
+LocalJudge::LocalJudge(TestEnvironment environment, const Options& options)
+    : environment_(std::move(environment)),
+      reuses_(options.cache),
+      cache_(environment_),
+      notes_(environment_.notes) {
+  environment_.settings.incremental = environment_.settings.incremental && reuses_;
+  learn_secrets(environment_);
+}
 
 TestReport LocalJudge::ask(const Question& question) {
   if (question.test_limit || question.process_limit) return answer(question).report;
@@ -82,7 +92,12 @@ Trial LocalJudge::try_once(const Question& question, Start start) {
   std::unique_lock lock(mutex_);
   if (!idle_slots_.empty()) taken.splice(taken.end(), idle_slots_, idle_slots_.begin());
   lock.unlock();
-  if (taken.empty()) taken.push_back({snapshot::Snapshot::take(environment_.pool)});
+  if (taken.empty()) {
+    // With no sandbox to show it at the checkout's path, the folder at least has its name.
+    const bool is_seen = environment_.sandbox.isolation == sys::Isolation::off;
+    taken.push_back({snapshot::Snapshot::take(
+        environment_.pool, is_seen ? environment_.views.back().path.filename() : Path())});
+  }
   Trial trial = run_trial(environment_, taken.front(), question, start, [&](const Strings& inputs) {
     if (reuses_) cache_.expect(inputs);
   });

@@ -17,13 +17,7 @@ namespace handoff::judge {
 /// The real judge. It runs tests in an environment, unless it knows the answer.
 class LocalJudge final : public Judge {
  public:
-  LocalJudge(TestEnvironment environment, const Options& options)
-      : environment_(std::move(environment)),
-        reuses_(options.cache),
-        cache_(environment_),
-        notes_(environment_.notes) {
-    environment_.settings.incremental = environment_.settings.incremental && reuses_;
-  }
+  LocalJudge(TestEnvironment environment, const Options& options);
 
   TestReport ask(const Question& question) override;
   /// Always runs the tests. Tracing slows them and may disturb them, so it gives no verdict.

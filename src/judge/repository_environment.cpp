@@ -131,6 +131,14 @@ void refuse_links_into_checkouts(const TestEnvironment& environment) {
   }
 }
 
+/// Whether a build may find the output of another tree, and go by times to tell if it is current.
+bool may_trust_times(const TestEnvironment& environment) {
+  const TestSettings& settings = environment.settings;
+  const bool writes_last = environment.sandbox.isolation == sys::Isolation::off &&
+                           (!settings.keep.empty() || !settings.build.empty());
+  return runners::runner_of(settings).compiles || settings.incremental || writes_last;
+}
+
 }  // namespace
 
 std::string activation_of(const TestEnvironment& environment) {
@@ -152,8 +160,10 @@ TestEnvironment repository_environment(const git::Repository& repository, const 
       .history = {.objects = repository.objects(),
                   .shallow = repository.git_folders().front() / "shallow",
                   .head = repository.store().find_commit("HEAD").value_or(CommitId()),
-                  .tags = repository.store().output(
-                      {"for-each-ref", "--format=%(objectname) %(refname)", "refs/tags"})},
+                  .refs = repository.store().output({"for-each-ref",
+                                                     "--format=%(objectname) %(refname)",
+                                                     "refs/remotes", "refs/tags"}),
+                  .remotes = repository.remotes()},
       .conversions = repository.conversions()};
   const std::vector<git::Worktree> worktrees = repository.worktrees();
   for (const auto& worktree : worktrees) {
@@ -195,6 +205,7 @@ TestEnvironment repository_environment(const git::Repository& repository, const 
                                   ".");
     refuse_links_into_checkouts(environment);
   }
+  environment.originals = {repository, tree, !may_trust_times(environment)};
   environment.jobs = jobs_for(options, environment.settings, environment.sandbox);
 
   // Build output is reused only by the same commands, with the same variables, at the same path.

@@ -6,6 +6,7 @@
 
 #include "core/paths.hpp"
 #include "git/real_content.hpp"
+#include "judge/env_files.hpp"
 #include "runners/runner.hpp"
 #include "runners/trace_file.hpp"
 #include "snapshot/dependencies.hpp"
@@ -141,6 +142,9 @@ runners::Inputs inputs_of(const TestReport& report, const runners::RunContext& c
       (report.has_failure() && is_nearly_full(context.tree.host)) ||
       a_failure_mentions(report, {"MemoryError", "annot allocate memory", "oo many open files"}))
     return std::nullopt;
+  // A file's time is no part of the key, and to touch the file is the cure for such a failure.
+  if (a_failure_mentions(report, {"mtime", "ModTime", "newer than", "older than"}))
+    return std::nullopt;
   if (context.sandbox.isolation == sys::Isolation::container)
     return contains(context.sandbox.image, "@sha256:") ? runners::Inputs(Strings{}) : std::nullopt;
   // A build may have failed for want of a download, or of a library.
@@ -164,11 +168,13 @@ Trial run_trial(const TestEnvironment& environment, WorkerSlot& slot, const Ques
       environment.git_folders.empty()
           ? git::RealContent{.tree = question.tree}
           : git::with_real_content(environment.store, question.tree, environment.git_folders);
-  if (!snapshot.show(environment.store, content.tree, slot.supplied)) slot.worker.stop();
+  if (!snapshot.show(environment.store, content.tree, slot.supplied, environment.originals))
+    slot.worker.stop();
   // While the tests run, and before the snapshot changes again.
   auto saved = std::async(std::launch::async, [&] { snapshot.save(); });
   runners::RunContext context =
       lay_out(environment, snapshot, git::paths_of(*environment.store.listing(content.tree)));
+  const TrialSecrets secrets(context);
   snapshot::GitFolder git_folder(environment.history, context.sandbox);
   git_folder.write(environment.store, snapshot, content.tree);
   slot.supplied = context.supplied;

@@ -1,5 +1,7 @@
 #include "snapshot/dependencies.hpp"
 
+#include <deque>
+
 #include "core/paths.hpp"
 
 namespace handoff::snapshot {
@@ -15,18 +17,34 @@ bool has_link_above(const Path& folder, const std::string& path) {
   return false;
 }
 
-/// Vite and others write into node_modules itself. Where those writes cannot be dropped, the tree
-/// gets a folder of links to the packages. A workspace's link is copied, so it leads into the tree.
+/// Vite and others write into node_modules itself, and tests clean up there. Where those writes
+/// cannot be dropped, the tree gets folders of its own, with links to the files, and empty caches.
+/// Past some number of entries, the deeper folders are links too. A workspace's link is copied, so
+/// it leads into the tree.
 void link_packages(const Path& source, const Path& shown_at, const Path& place) {
-  fs::create_directory(place);
-  for (const auto& entry : fs::directory_iterator(source)) {
-    const std::string name = entry.path().filename();
-    if (entry.is_symlink()) {
-      fs::copy_symlink(entry, place / name);
-    } else if (name.starts_with('@') && entry.is_directory()) {
-      link_packages(entry, shown_at / name, place / name);
-    } else if (!name.starts_with(".vite") && name != ".cache") {
-      fs::create_symlink(shown_at / name, place / name);
+  constexpr std::size_t most_entries = 1000;
+  std::size_t entries = 0;
+  for (std::deque<Path> folders{Path()}; !folders.empty(); folders.pop_front()) {
+    const Path folder = folders.front();
+    const std::string name = folder.filename();
+    const bool is_on_top = !folder.has_parent_path();
+    if (entries > most_entries &&
+        !(is_on_top && (name.starts_with('@') || name.starts_with('.')))) {
+      fs::create_symlink(shown_at / folder, place / folder);
+      continue;
+    }
+    fs::create_directory(place / folder);
+    if (is_on_top && (name.starts_with(".vite") || name == ".cache")) continue;
+    for (const auto& entry : sys::entries_of(source / folder)) {
+      const Path path = folder / entry.filename();
+      ++entries;
+      if (fs::is_symlink(entry)) {
+        fs::copy_symlink(entry, place / path);
+      } else if (sys::is_folder(entry)) {
+        folders.push_back(path);
+      } else {
+        fs::create_symlink(shown_at / path, place / path);
+      }
     }
   }
 }
@@ -56,6 +74,7 @@ Strings supply_dependencies(const View& view, const Path& folder, sys::Sandbox& 
     if (!is_mount_point) sys::remove_tree(place);
     if (sys::is_file(source)) {
       fs::copy_file(source, place);
+      fs::last_write_time(place, fs::last_write_time(source));
     } else if (file_name_of(path) == "node_modules" && sys::is_folder(source) &&
                (sandbox.isolation != sys::Isolation::bubblewrap || !sys::can_overlay(source))) {
       link_packages(

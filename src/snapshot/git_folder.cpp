@@ -49,12 +49,19 @@ void GitFolder::write(const git::Store& store, const Snapshot& snapshot, const T
   const bool is_head = !history.head.empty() && store.tree_of(history.head) == tree;
   git::lay_out_repository(git,
                           is_head ? history.head : store.commit(tree, parents, "The judged tree"));
-  sys::write_file(git / "packed-refs", history.tags);
+  sys::write_file(git / "packed-refs", history.refs);
+  if (!history.remotes.empty()) {
+    sys::write_file(git / "config", sys::read_file(git / "config") + history.remotes);
+    // Its `main` is the judged tree, which must not take the place of the real one.
+    sys::write_file(git / "hooks/pre-push",
+                    "#!/bin/sh\necho 'handoff: tests cannot push the judged tree' >&2\nexit 1\n",
+                    true);
+  }
   if (sys::is_file(history.shallow)) fs::copy_file(history.shallow, git / "shallow");
   sys::write_file(git / "objects/info/alternates", join(alternates_, "\n") + "\n");
   if (sys::is_file(snapshot.index())) fs::copy_file(snapshot.index(), git / "index");
 
-  watched_ = {git / "refs/heads/main", git / "packed-refs", git / "HEAD"};
+  watched_ = {git / "refs/heads/main", git / "packed-refs", git / "HEAD", git / "config"};
   mark_unread(git / "HEAD");
   (void)sys::read_file(git / "HEAD");
   const bool reads_show = was_read(git / "HEAD");

@@ -10,18 +10,19 @@ struct GitHistory {
   Path objects;
   Path shallow;  ///< the file that lists where a shallow clone is cut; it may be absent
   CommitId head;
-  std::string tags;  ///< as in packed-refs
+  std::string refs;     ///< tags and remote branches, as in packed-refs
+  std::string remotes;  ///< as in config
 };
 
 /// Lets tests that call git find a repository: a throwaway one, with the tree on top of the
-/// user's history, and their tags. A task has none.
+/// user's history, their tags and their remotes. A task has none.
 class GitFolder {
  public:
   /// Shows the user's objects in the sandbox.
   GitFolder(const GitHistory& history, sys::Sandbox& sandbox);
 
   void write(const git::Store& store, const Snapshot& snapshot, const TreeId& tree);
-  /// Whether anything has read its HEAD or its tags. True where the file system cannot tell.
+  /// Whether anything has read its refs or its settings. True where the file system cannot tell.
   [[nodiscard]] bool was_used() const;
 
  private:

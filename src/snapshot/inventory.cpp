@@ -15,9 +15,10 @@
 namespace handoff::snapshot {
 namespace {
 
-std::uint64_t content_of(const git::Entry& entry) {
+std::uint64_t content_of(const git::Entry& entry, const Inventory::Wanted& wanted) {
   const std::hash<std::string> hash;
-  return hash(entry.id) ^ (hash(entry.mode) << 1U);
+  return hash(entry.id) ^ (hash(entry.mode) << 1U) ^
+         wanted.marks[static_cast<std::size_t>(&entry - wanted.files->data())];
 }
 
 void put(std::string& bytes, std::uint64_t number) {
@@ -150,19 +151,19 @@ void Inventory::scrub(const Path& folder, const Keep& keep) {
   folders_ = scrubber.unchanged_folders();
 }
 
-std::vector<git::Entry> Inventory::changes_to(const std::vector<git::Entry>& wanted) const {
+std::vector<git::Entry> Inventory::changes_to(const Wanted& wanted) const {
   std::vector<git::Entry> changes;
   auto old = items_.begin();
   const auto delete_up_to = [&](const std::string* path) {
     for (; old != items_.end() && (path == nullptr || old->path < *path); ++old) {
       // Git reads the id of a deletion too, and wants one of the right length.
-      changes.push_back({std::string(git::absent_mode), wanted.at(0).id, old->path});
+      changes.push_back({std::string(git::absent_mode), wanted.files->at(0).id, old->path});
     }
   };
-  for (const auto& entry : wanted) {
+  for (const auto& entry : *wanted.files) {
     delete_up_to(&entry.path);
     const bool is_listed = old != items_.end() && old->path == entry.path;
-    if (!is_listed || old->stamp == 0 || old->content != content_of(entry))
+    if (!is_listed || old->stamp == 0 || old->content != content_of(entry, wanted))
       changes.push_back(entry);
     if (is_listed) ++old;
   }
@@ -170,15 +171,15 @@ std::vector<git::Entry> Inventory::changes_to(const std::vector<git::Entry>& wan
   return changes;
 }
 
-void Inventory::settle(const Path& folder, const std::vector<git::Entry>& wanted) {
+void Inventory::settle(const Path& folder, const Wanted& wanted) {
   std::vector<Item> items;
-  items.reserve(wanted.size());
+  items.reserve(wanted.files->size());
   std::vector<std::pair<std::size_t, sys::FileTime>> written;
   auto old = items_.begin();
-  for (const auto& entry : wanted) {
+  for (const auto& entry : *wanted.files) {
     while (old != items_.end() && old->path < entry.path) ++old;
     if (old != items_.end() && old->path == entry.path && old->stamp != 0 &&
-        old->content == content_of(entry)) {
+        old->content == content_of(entry, wanted)) {
       items.push_back(std::move(*old++));
       continue;
     }
@@ -186,7 +187,7 @@ void Inventory::settle(const Path& folder, const std::vector<git::Entry>& wanted
     if (lstat((folder / entry.path).c_str(), &status) != 0)
       sys::throw_errno("cannot check out " + entry.path);
     written.emplace_back(items.size(), sys::change_time(status));
-    items.push_back({entry.path, content_of(entry), sys::stamp_of(status)});
+    items.push_back({entry.path, content_of(entry, wanted), sys::stamp_of(status)});
   }
   items_ = std::move(items);
   if (written.empty()) return;

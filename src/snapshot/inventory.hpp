@@ -15,6 +15,11 @@ namespace handoff::snapshot {
 /// program can set that time back, so what still has it is as it was written.
 class Inventory {
  public:
+  /// The files that the folder should hold, each with a mark for how it differs from its blob.
+  struct Wanted {
+    git::Listing files;
+    std::vector<std::uint64_t> marks;
+  };
   using Keep = std::function<bool(const std::string& path)>;
 
   /// Nothing if the file is absent or damaged.
@@ -24,14 +29,14 @@ class Inventory {
   /// Removes from `folder` each file that has changed, and all that is neither listed nor kept.
   void scrub(const Path& folder, const Keep& keep);
   /// What has to be deleted and written so that the folder holds `wanted`.
-  [[nodiscard]] std::vector<git::Entry> changes_to(const std::vector<git::Entry>& wanted) const;
+  [[nodiscard]] std::vector<git::Entry> changes_to(const Wanted& wanted) const;
   /// Takes `wanted` as what the folder holds, now that those changes are made.
-  void settle(const Path& folder, const std::vector<git::Entry>& wanted);
+  void settle(const Path& folder, const Wanted& wanted);
 
  private:
   struct Item {
     std::string path;
-    std::uint64_t content = 0;  ///< a hash of its mode and its id
+    std::uint64_t content = 0;  ///< a hash of its mode, its id and its mark
     std::uint64_t stamp = 0;    ///< 0 if it has to be written again
   };
   class Scrubber;

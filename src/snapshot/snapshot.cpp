@@ -37,11 +37,11 @@ bool holds_only(const Strings& mount_points, const Path& root, const std::string
 
 }  // namespace
 
-Snapshot Snapshot::take(const Path& pool) {
+Snapshot Snapshot::take(const Path& pool, const Path& name) {
   for (int number = 0;; ++number) {
     const Path folder = pool / std::to_string(number);
     if (auto lock = sys::FileLock::try_to_take(folder.string() + ".lock"))
-      return {folder, std::move(*lock)};
+      return {folder, name, std::move(*lock)};
   }
 }
 
@@ -53,28 +53,40 @@ bool Snapshot::open() {
   return is_sound_;
 }
 
-bool Snapshot::show(const git::Store& store, const TreeId& tree, const Strings& mount_points) {
-  const git::Listing wanted = store.listing(tree);
+bool Snapshot::show(const git::Store& store, const TreeId& tree, const Strings& mount_points,
+                    const Originals& originals) {
+  const git::Listing listing = store.listing(tree);
+  const Inventory::Wanted wanted{listing, originals.marks(*listing)};
+  const auto finish = [&](const std::vector<git::Entry>& written) {
+    // To a test that asks git, these must not look edited.
+    if (const Strings changed = originals.imitate(written, files()); !changed.empty()) {
+      store.run({"update-index", "--info-only", "-z", "--stdin"},
+                {.input = git::null_terminated(changed), .index = index(), .work_tree = files()});
+    }
+    inventory_->settle(files(), wanted);
+  };
   if (!inventory_) inventory_ = Inventory::load(folder_ / "inventory");
-  bool is_updated = false;
   try {
-    is_updated =
-        is_sound_ && inventory_ && !wanted->empty() && update(store, *wanted, mount_points);
+    const bool can_update = is_sound_ && inventory_ && !listing->empty();
+    if (const auto changes = can_update ? update(store, wanted, mount_points) : std::nullopt) {
+      finish(*changes);
+      return true;
+    }
   } catch (const EnvironmentError&) {  // NOLINT(bugprone-empty-catch): a test spoiled the folder
   } catch (const fs::filesystem_error&) {  // NOLINT(bugprone-empty-catch): likewise
   }
-  if (!is_updated) {
-    for (const Path& each : {files(), index(), Path(index().string() + ".lock")})
-      sys::remove_tree(each);
-    empty_folder(build());
-    store.check_out(tree, files(), index());
-    inventory_.emplace().settle(files(), *wanted);
-  }
-  return is_updated;
+  for (const Path& each : {files(), index(), Path(index().string() + ".lock")})
+    sys::remove_tree(each);
+  empty_folder(build());
+  store.check_out(tree, files(), index());
+  inventory_.emplace();
+  finish(*listing);
+  return false;
 }
 
-bool Snapshot::update(const git::Store& store, const std::vector<git::Entry>& wanted,
-                      const Strings& mount_points) {
+std::optional<std::vector<git::Entry>> Snapshot::update(const git::Store& store,
+                                                        const Inventory::Wanted& wanted,
+                                                        const Strings& mount_points) {
   Strings outputs = split(sys::read_untrusted(folder_ / "outputs").value_or(""), '\0');
   // A build does not remove what it made from a source that is gone.
   if (!outputs.empty() && std::ranges::any_of(inventory_->changes_to(wanted), &git::Entry::deleted))
@@ -89,17 +101,16 @@ bool Snapshot::update(const git::Store& store, const std::vector<git::Entry>& wa
            is_output(file_name_of(path) + "/");
   });
 
-  const std::vector<git::Entry> changes = inventory_->changes_to(wanted);
+  std::vector<git::Entry> changes = inventory_->changes_to(wanted);
   // Attributes decide how the other files are written.
   if (std::ranges::any_of(changes, git::is_attributes_file, &git::Entry::path) ||
       !sys::is_file(index()))
-    return false;
+    return std::nullopt;
   for (const auto& change : changes) {
     if (change.deleted()) remove_with_empty_parents(files(), change.path);
   }
   store.check_out(changes, files(), index());
-  inventory_->settle(files(), wanted);
-  return true;
+  return changes;
 }
 
 void Snapshot::keep_outputs(const Strings& patterns) const {

@@ -5,6 +5,7 @@
 
 #include "git/store.hpp"
 #include "snapshot/inventory.hpp"
+#include "snapshot/originals.hpp"
 
 namespace handoff::snapshot {
 
@@ -12,14 +13,16 @@ namespace handoff::snapshot {
 /// Whoever has this object has the folder to themselves.
 class Snapshot {
  public:
-  /// Takes the first snapshot under `pool` that no thread or process is using.
-  static Snapshot take(const Path& pool);
+  /// Takes the first snapshot under `pool` that no thread or process is using. `name` is for the
+  /// folder of its files, where that matters.
+  static Snapshot take(const Path& pool, const Path& name = {});
 
   /// Begins a use of it, with `io()` empty. False if it holds no earlier tree to start from.
   bool open();
   /// Makes `files()` hold exactly `tree`, and such output of earlier builds as is still sound.
   /// `mount_points` stay too. False if the folder had to be made anew.
-  bool show(const git::Store& store, const TreeId& tree, const Strings& mount_points);
+  bool show(const git::Store& store, const TreeId& tree, const Strings& mount_points,
+            const Originals& originals = {});
   /// What the next `show` may keep: `/path`, `/path/`, or `name/` for that name anywhere.
   void keep_outputs(const Strings& patterns) const;
   /// Patterns for all that is in `files()` now and is not of the tree.
@@ -29,18 +32,23 @@ class Snapshot {
   /// Says that nothing was left half written. Without this, the next `show` starts from nothing.
   void mark_sound() const;
 
-  [[nodiscard]] Path files() const { return folder_ / "files"; }
+  [[nodiscard]] Path files() const { return files_; }
   [[nodiscard]] Path io() const { return folder_ / "io"; }
   [[nodiscard]] Path build() const { return folder_ / "build"; }
   [[nodiscard]] Path index() const { return folder_ / "index"; }
 
  private:
-  Snapshot(Path folder, sys::FileLock lock) : folder_(std::move(folder)), lock_(std::move(lock)) {}
-  /// False if it has to start from nothing.
-  bool update(const git::Store& store, const std::vector<git::Entry>& wanted,
-              const Strings& mount_points);
+  Snapshot(const Path& folder, const Path& name, sys::FileLock lock)
+      : folder_(folder),
+        files_(name.empty() ? folder / "files" : folder / "named" / name),
+        lock_(std::move(lock)) {}
+  /// Returns the changes that it made, or nothing if it has to start from nothing.
+  std::optional<std::vector<git::Entry>> update(const git::Store& store,
+                                                const Inventory::Wanted& wanted,
+                                                const Strings& mount_points);
 
   Path folder_;
+  Path files_;
   sys::FileLock lock_;
   std::optional<Inventory> inventory_;
   bool is_sound_ = false;

@@ -7,7 +7,7 @@ NEW_GIT = ROOT / "build/new-git/bin/git"
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("refs", ["files", "reftable"])
+@pytest.mark.parametrize("refs", ["files", pytest.param("reftable", marks=pytest.mark.needs_tools)])
 def test_a_task_a_check_and_a_fleet_of_worktrees(lab, refs):
     if refs == "reftable":
         if not NEW_GIT.exists():

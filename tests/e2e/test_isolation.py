@@ -43,7 +43,7 @@ def make_virtualenv(lab, repo, *paths):
 
 
 @pytest.mark.slow
-def test_report_6_an_editable_install_meets_the_judged_tree(lab):
+def test_an_editable_install_meets_the_judged_tree(lab):
     main = lab.repo(USES_PACKAGE)
     make_virtualenv(lab, main, main.path / "src")
     main.branch("broken", {"src/package/__init__.py": "VALUE = 2\n"})
@@ -80,7 +80,7 @@ INSTALLING_LAUNCHERS = {
 
 
 @BOTH_WAYS
-@pytest.mark.slow
+@pytest.mark.needs_tools
 @pytest.mark.parametrize("launcher", INSTALLING_LAUNCHERS)
 def test_a_launcher_that_would_install_first_uses_what_is_there(lab, launcher, sandbox):
     main = lab.repo(INSTALLING_LAUNCHERS[launcher] | {".gitignore": ".venv\nnode_modules\n"})
@@ -102,7 +102,7 @@ def test_a_launcher_that_would_install_first_uses_what_is_there(lab, launcher, s
     assert main.contents() == before
 
 
-def test_report_6_an_installed_copy_of_the_project_gets_no_verdict(lab):
+def test_an_installed_copy_of_the_project_gets_no_verdict(lab):
     repo = lab.repo(USES_PACKAGE)
     shutil.copytree(repo.path / "src/package", make_virtualenv(lab, repo) / "package")
     repo.write({"src/package/__init__.py": "VALUE = 2\n"})
@@ -110,14 +110,14 @@ def test_report_6_an_installed_copy_of_the_project_gets_no_verdict(lab):
     assert (result.code, 'PYTHONPATH = "src"' in result.err) == (3, True), result
 
 
-def test_report_6_a_workspace_link_gets_no_verdict_without_the_sandbox(shop):
+def test_a_workspace_link_gets_no_verdict_without_the_sandbox(shop):
     shop.write({"packages/a/index.js": "", "node_modules/other/index.js": ""})
     (shop.path / "node_modules/a").symlink_to("../packages/a")
     assert (shop.check().code, shop.check("--sandbox", "off").code) == (0, 3)
 
 
 @BOTH_WAYS
-def test_report_7_stale_bytecode_is_never_read(lab, shop, sandbox):
+def test_stale_bytecode_is_never_read(lab, shop, sandbox):
     file = shop.path / "prices.py"
     env = {"PYTHONPYCACHEPREFIX": str(lab.home / "bytecode")}
     for variables in ({}, env):
@@ -129,7 +129,7 @@ def test_report_7_stale_bytecode_is_never_read(lab, shop, sandbox):
     assert shop.check("--sandbox", sandbox, env=env).code == 1
 
 
-def test_report_9_another_server_on_the_port_is_not_reached(lab):
+def test_another_server_on_the_port_is_not_reached(lab):
     with socket.create_server(("127.0.0.1", 0)) as server:
         source = f"""
             import socket
@@ -155,7 +155,7 @@ def reads(expected):
 
 @BOTH_WAYS
 @pytest.mark.slow
-def test_report_10_submodules_and_ignored_files_are_there(lab, sandbox):
+def test_submodules_and_ignored_files_are_there(lab, sandbox):
     module = lab.repo({"data.txt": "module"}, "module")
     expected = {"vendor/data.txt": "module", ".env": "env", "build/kept/a": "kept"}
     repo = lab.repo(
@@ -196,8 +196,8 @@ def test_a_task_from_a_url_gets_its_submodules(lab):
     assert task.run("single", "--agent", "none")["success"], "it was cloned once, into the cache"
 
 
-@pytest.mark.slow
-def test_report_10_lfs_files_are_real_content(lab):
+@pytest.mark.needs_tools
+def test_lfs_files_are_real_content(lab):
     repo = lab.repo({"test_it.py": reads({"big.bin": "large"})})
     repo.git("lfs", "install")
     repo.git("lfs", "track", "*.bin")
@@ -238,7 +238,7 @@ def test_tests_cannot_harm_dependencies_or_the_home_folder(lab, shop):
 
 @BOTH_WAYS
 @pytest.mark.slow
-def test_report_17_a_hooks_variables_reach_no_child(lab, shop, sandbox):
+def test_a_hooks_variables_reach_no_child(lab, shop, sandbox):
     source = """
         import os, subprocess
 
@@ -258,7 +258,7 @@ def test_report_17_a_hooks_variables_reach_no_child(lab, shop, sandbox):
     assert lab.call("git", "commit", "-am", "Break it", cwd=worktree.path).code == 1
 
 
-def test_report_21_an_agent_and_its_tests_see_nothing_that_they_should_not(lab):
+def test_an_agent_and_its_tests_see_nothing_that_they_should_not(lab):
     secret = "def test_no_secret():\n    import os\n    assert 'MY_TOKEN' not in os.environ\n"
     task = lab.task(base={"tests/test_secret.py": secret})
     solution = task.repo.git("rev-parse", "main:prices.py")
@@ -310,7 +310,7 @@ def lingerer(marker):
 
 @BOTH_WAYS
 @pytest.mark.slow
-def test_report_24_nothing_outlives_an_agents_deadline(lab, sandbox):
+def test_nothing_outlives_an_agents_deadline(lab, sandbox):
     marker = uuid.uuid4().hex
     source = lingerer(marker) + "write('prices')\ntime.sleep(1000)\nwrite('bill')\n"
     result = lab.task().run_script("single", source, "--deadline", "3", "--sandbox", sandbox)
@@ -363,7 +363,7 @@ def test_setup_builds_an_environment_once(lab):
     assert len(stamps) == 1
 
 
-def test_report_6_a_stale_copy_of_one_package_among_many_gets_no_verdict(lab):
+def test_a_stale_copy_of_one_package_among_many_gets_no_verdict(lab):
     files = {name.replace("src/", "packages/a/src/"): text for name, text in USES_PACKAGE.items()}
     repo = lab.repo(files | {"packages/a/pyproject.toml": ""})
     shutil.copytree(repo.path / "packages/a/src/package", make_virtualenv(lab, repo) / "package")
@@ -371,7 +371,7 @@ def test_report_6_a_stale_copy_of_one_package_among_many_gets_no_verdict(lab):
     assert (result.code, 'PYTHONPATH = "packages/a/src"' in result.err) == (3, True), result
 
 
-def test_report_6_a_subprocess_meets_the_judged_tree_without_the_sandbox(lab):
+def test_a_subprocess_meets_the_judged_tree_without_the_sandbox(lab):
     code = "import package; assert package.VALUE == 1"
     test = f"import subprocess, sys\ndef test_it(): subprocess.check_call([sys.executable, '-c', '{code}'])"
     repo = lab.repo(USES_PACKAGE | {"tests/test_it.py": test})
