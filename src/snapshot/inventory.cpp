@@ -140,6 +140,8 @@ class Inventory::Scrubber {
   std::unordered_map<std::string, std::uint64_t> unchanged_;
 };
 
+// `git read-tree -u` and `git clean` are as fast on 50,000 files (0.22 s against 0.26 s), but they
+// miss an edit that keeps a file's size and time of modification, in the second of its checkout.
 void Inventory::scrub(const Path& folder, const Keep& keep) {
   constexpr std::size_t files_for_a_thread = 2000;
   const sys::Descriptor top(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));

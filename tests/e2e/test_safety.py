@@ -63,6 +63,7 @@ def test_a_secret_that_a_test_prints_is_neither_shown_nor_cached(lab, committed,
     assert_masked(*texts, *stored_in(lab.home / ".cache"))
 
 
+@pytest.mark.slow
 def test_a_secret_in_a_tests_id_is_masked_and_the_test_is_still_repeated(lab):
     test = """
         import os, pytest, bill
