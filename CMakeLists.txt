@@ -25,7 +25,7 @@ find_package(pugixml REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
-pkg_check_modules(QT REQUIRED Qt6Core)
+pkg_check_modules(ICU REQUIRED IMPORTED_TARGET icu-uc)
 pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
 include(cmake/tree_sitter.cmake)
 include(cmake/sanitizers.cmake)
@@ -65,11 +65,7 @@ target_compile_definitions(handoff_lib PUBLIC HANDOFF_VERSION="${PROJECT_VERSION
 target_link_libraries(handoff_lib
   PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
   PRIVATE OpenSSL::Crypto pugixml::pugixml CURL::libcurl PkgConfig::HTTPLIB PkgConfig::TOML
-          CLI11::CLI11 tree_sitter ${QT_LINK_LIBRARIES})
-# Only this file uses Qt, so only it is compiled as Qt asks.
-list(TRANSFORM QT_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE qt_includes)
-set_source_files_properties(src/sys/encoding.cpp PROPERTIES COMPILE_OPTIONS "${qt_includes};-fPIC"
-                            SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
+          CLI11::CLI11 PkgConfig::ICU tree_sitter)
 if(HANDOFF_BATCHES)
   include(cmake/batches.cmake)
   compile_in_batches(handoff_lib ${sources})

@@ -10,6 +10,8 @@ add_custom_command(
 
 # `scripts/install --with-libraries` fills that folder.
 set_target_properties(handoff PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/handoff")
+# As RPATH, and not RUNPATH, it also serves what those libraries need.
+target_link_options(handoff PRIVATE LINKER:--disable-new-dtags)
 install(TARGETS handoff)
 install(FILES ${shipped}/handoff.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${shipped}/bash DESTINATION share/bash-completion/completions RENAME handoff)

@@ -40,7 +40,7 @@ need_program() {
 configure() {
   need_packages g++ cmake ninja-build pkg-config git bubblewrap ca-certificates libcli11-dev \
     libcpp-httplib-dev libcurl4-openssl-dev libfmt-dev libpugixml-dev libssl-dev \
-    libtomlplusplus-dev nlohmann-json3-dev qt6-base-dev zlib1g-dev libbrotli-dev
+    libtomlplusplus-dev nlohmann-json3-dev libicu-dev zlib1g-dev libbrotli-dev
   need_program npm npm # it fetches tree-sitter and Vega-Lite
   # A build that came along with a moved or copied checkout belongs to the old one.
   if [ -f "$build_folder/CMakeCache.txt" ] &&

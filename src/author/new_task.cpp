@@ -146,8 +146,7 @@ class Maker {
                        "Leave out the commit, to stub the code.");
     const CommitId parent = store().commit_of(commit.str() + "^");
     task.base = parent;
-    task.instruction =
-        store().line({"log", "-1", "--no-show-signature", "--format=%B", task.reference});
+    task.instruction = store().line({"log", "-1", "--no-show-signature", "--format=%B", commit});
     std::vector<git::Entry> tests = store().changes(parent, commit);
     const std::size_t others = std::erase_if(tests, [&](const auto& change) {
       return !is_test_side(change.path, config_.tests.runner);

@@ -29,7 +29,7 @@ std::string unused_name(const std::string& name, std::span<const std::string> ta
 std::string head(std::string_view text, std::size_t limit);
 std::string tail(std::string_view text, std::size_t limit);
 
-/// `text` without escape sequences and control characters, so that it cannot drive a terminal.
+/// `text` without secrets, escape sequences and control characters: fit to show, store or send.
 std::string printable(std::string_view text);
 std::string shell_quote(std::string_view word);
 std::string shell_join(std::span<const std::string> words);

@@ -41,22 +41,6 @@ std::vector<Path> named_in_tmp(const TestSettings& settings, const sys::Environm
   return found;
 }
 
-/// Tests can then be pointed at them, whether or not the project is installed. A loose module there
-/// could hide one of Python's own, and an extension would not have been built.
-bool packages_lie_in_src(const git::Store& store, const TreeId& tree) {
-  const Strings files = git::paths_of(*store.listing(tree));
-  const auto is_loose = [](const auto& file) {
-    return parent_of(file) == "src" && file.ends_with(".py");
-  };
-  const auto is_package = [](const auto& file) { return covers("src/*/__init__.py", file); };
-  const auto is_compiled = [](const std::string& file) {
-    return has(Strings{".c", ".cc", ".cpp", ".pyx", ".rs"}, Path(file).extension().string());
-  };
-  return std::ranges::none_of(files, is_compiled) &&
-         (has(files, "pyproject.toml") || has(files, "setup.py")) &&
-         std::ranges::any_of(files, is_package) && std::ranges::none_of(files, is_loose);
-}
-
 /// The first trial is needed anyway, and if it works it answers the second.
 bool has_sandbox() {
   return sys::can_overlay(sys::variable("HOME")) || sys::bubblewrap_problem().empty();
@@ -154,7 +138,7 @@ TestEnvironment repository_environment(const git::Repository& repository, const 
   auto sandboxed = std::async(std::launch::async, [&] { return options.sandbox && has_sandbox(); });
   TestEnvironment environment{
       .store = repository.store(),
-      .settings = projects::complete_settings(config, repository.store(), tree),
+      .settings = projects::settings_for_changes(config, repository.store(), tree, {}),
       .git_folders = repository.git_folders(),
       .unversioned = repository.unversioned(),
       .history = {.objects = repository.objects(),
@@ -185,12 +169,6 @@ TestEnvironment repository_environment(const git::Repository& repository, const 
       env["VIRTUAL_ENV"] = dependency.source;
       sys::prepend_path(env, "PATH", dependency.source / "bin");
     }
-  }
-  if (config.tests.runner.empty() && runners::is_python(environment.settings) &&
-      packages_lie_in_src(environment.store, tree)) {
-    sys::Environment with_src{{"PYTHONPATH", sys::variable("PYTHONPATH")}};
-    sys::prepend_path(with_src, "PYTHONPATH", "src");
-    environment.settings.env.merge(with_src);
   }
   sys::override_with(env, environment.settings.env);
   environment.settings.command =

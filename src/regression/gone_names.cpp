@@ -45,7 +45,8 @@ Words module_words(const std::string& path) {
 }
 
 std::ptrdiff_t deprecations_in(std::string_view text) {
-  return std::ranges::count_if(split(lower_case(text), '\n'), [](const std::string& line) { return contains(line, "deprecat"); });
+  return std::ranges::count_if(split(lower_case(text), '\n'),
+                               [](const std::string& line) { return contains(line, "deprecat"); });
 }
 
 bool is_about_a_name(const TestResult& failure) {
@@ -68,8 +69,8 @@ GoneNames::GoneNames(const std::vector<CodeChange>& changes) {
 
 void GoneNames::compare(const CodeChange& change, Words& added) {
   if (change.before != nullptr) deprecations_ended_ += deprecations_in(change.before->text);
-if (change.after != nullptr) deprecations_ended_ -= deprecations_in(change.after->text);
-const auto before = declared_in(change.before);
+  if (change.after != nullptr) deprecations_ended_ -= deprecations_in(change.after->text);
+  const auto before = declared_in(change.before);
   const auto after = declared_in(change.after);
   for (const auto& [key, now] : after) {
     if (!before.contains(key)) added.insert(now.name);

@@ -27,11 +27,11 @@ class GoneNames {
   /// Whether a failure says that a file is missing which the change deleted, and `text` names.
   [[nodiscard]] bool misses_file(const TestResult& failure, std::string_view text) const;
 
- /// Whether the change ends something that was deprecated, and the text of a test is about such.
-[[nodiscard]] bool ends_deprecation_in(std::string_view text) const;
+  /// Whether the change ends something that was deprecated, and the text of a test is about such.
+  [[nodiscard]] bool ends_deprecation_in(std::string_view text) const;
 
-private:
-struct Definition {
+ private:
+  struct Definition {
     std::string name;
     std::string owner;  ///< its class, if it has one
     std::string path;
@@ -42,7 +42,7 @@ struct Definition {
   std::vector<Definition> definitions_;
   syntax::Words names_;
   Strings files_;
-std::ptrdiff_t deprecations_ended_ = 0;
+  std::ptrdiff_t deprecations_ended_ = 0;
 };
 
 }  // namespace handoff::regression

@@ -23,7 +23,8 @@ bool is_among(const TestSource& source, const Stale& stale) {
 syntax::Words names_of(const Stale& stale, Sources& sources) {
   syntax::Words names;
   for (const auto& [path, indexes] : stale) {
-    for (const std::size_t index : indexes) names.insert(sources.file(path)->declarations[index].name);
+    for (const std::size_t index : indexes)
+      names.insert(sources.file(path)->declarations[index].name);
   }
   names.erase("");
   return names;
@@ -185,14 +186,17 @@ std::map<std::string, OldTest> OriginalTests::run_on(const TreeId& restored, con
     const Stale without_subject = stale_in(attempt, tests, false);
     const Stale stale = attempt.broken.empty() ? without_subject : stale_in(attempt, tests, true);
     const syntax::Words pruned_names = names_of(without_subject, attempt.restored);
-Strings pending;
+    Strings pending;
     for (auto& [test, old] : found) {
       const TestSource source = attempt.restored.find(test);
       if (old.result.passed()) continue;
       const std::string text = source.is_exact ? source.text() : "";
-// An inherited test is written in another class, and went from there.
-const bool was_pruned = old.result.outcome == Outcome::missing && pruned_names.contains(last_name_of(without_case(test), ""));
-if (is_among(source, without_subject) || was_pruned || gone_names().misses_file(old.result, text)  || (runs > 0 && gone_names().ends_deprecation_in(text))) {
+      // An inherited test is written in another class, and went from there.
+      const bool was_pruned = old.result.outcome == Outcome::missing &&
+                              pruned_names.contains(last_name_of(without_case(test), ""));
+      if (is_among(source, without_subject) || was_pruned ||
+          gone_names().misses_file(old.result, text) ||
+          (runs > 0 && gone_names().ends_deprecation_in(text))) {
         old = {OldTest::Fate::subject_gone, {test, Outcome::missing, "It uses code that is gone."}};
       } else if (old.result.outcome == Outcome::unloadable && !is_among(source, stale)) {
         pending.push_back(test);

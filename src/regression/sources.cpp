@@ -43,9 +43,11 @@ std::vector<std::size_t> possible_origins(const syntax::SourceText& file,
   if (!found.empty()) return found;
   std::erase_if(inside, [&](std::size_t index) {
     const Declaration& each = all[index];
-const bool is_titled = each.is_test && syntax::language_of(file.path) == Language::javascript;
-return each.kind == Declaration::Kind::import || (each.kind == Declaration::Kind::function && (is_titled || lower_case(each.name).starts_with("test")));
-});
+    const bool is_titled = each.is_test && syntax::language_of(file.path) == Language::javascript;
+    return each.kind == Declaration::Kind::import ||
+           (each.kind == Declaration::Kind::function &&
+            (is_titled || lower_case(each.name).starts_with("test")));
+  });
   return inside;
 }
 

@@ -215,12 +215,12 @@ def test_a_wrong_configuration_gives_file_line_and_remedy(shop, old, new, line, 
     assert words in result.err
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
 def test_a_configuration_as_windows_saves_it(shop, encoding):
     text = CONFIG.replace('["tests/test_prices.py"]', r"'.\tests\test_prices.py'").replace(
         "runner", "Runner"
     )
-    shop.write({"handoff.toml": text.replace("\n", "\r\n").encode(encoding)})
+    shop.write({"handoff.toml": ("\ufeff" + text).replace("\n", "\r\n").encode(encoding)})
     assert shop.check().handoff["states"] == ["111"]
 
 
