@@ -16,6 +16,7 @@ from small_projects import FILES_OF
 # Shares of twenty, by how long a run takes.
 RUNNERS = ["pytest", "go", "cargo", "pytest"] * 4 + ["vitest", "go", "cargo", "pytest"]
 CHANGES = int(os.environ.get("HANDOFF_TEST_CHANGES", "20"))
+QUICK_START = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "GOFLAGS": "-vet=off -ldflags=-s"}
 BLAMING = ("broke", "new_failing", "hidden", "contract_changed")
 
 
@@ -24,7 +25,7 @@ class Bench:
 
     def __init__(self, folder, runner):
         self.lab, self.runner = Lab(folder), runner
-        self.lab.env["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
+        self.lab.env |= QUICK_START
         self.main = self.lab.repo({})
         self.main.git("worktree", "add", "../work")
         self.work = Repo(self.lab, folder / "work")
@@ -38,7 +39,7 @@ class Bench:
         self.replace_files(self.main, FILES_OF[self.runner](case.base))
         self.work.git("reset", "--hard", "main")
         self.replace_files(self.work, FILES_OF[self.runner](case.changed) | {"NEWS": "A change."})
-        (self.lab.folder / "change.patch").write_text(self.main.git("diff", "main", "work") + "\n")
+        self.main.git("diff", f"--output={self.lab.folder}/change.patch", "main", "work")
 
     @staticmethod
     def replace_files(repo, files):
@@ -93,7 +94,7 @@ def seeds():
         yield pytest.param(runner, seed, marks=mark)
 
 
-@pytest.mark.parametrize(("runner", "seed"), seeds())
+@pytest.mark.parametrize(("runner", "seed"), list(seeds()))
 def test_every_command_gives_the_right_verdict(bench_for, runner, seed):
     bench = bench_for(runner)
     case = make_case(seed, str(bench.marker))
