@@ -107,8 +107,7 @@ void find_breakages(judge::Judge& judge, const Graph& graph, const TreeId& origi
   }
 }
 
-/// The last tree is compared with where it left the trusted revision, whose checkers it has to
-/// pass.
+/// The last tree is compared with where it left the trusted revision.
 regression::Baseline trusted_baseline(const git::Repository& repository,
                                       const CheckRequest& request, const CheckPlan& plan) {
   const git::Store& store = repository.store();

@@ -80,14 +80,14 @@ std::string answer_agent(const std::string& event_text, const HookOptions& optio
   const Path start = memory_of(event, "start in " + here.root().string());
   if (kind != "SessionStart") {
     const Objection objection =
-        objection_to(here, options, SessionStart::from_text(recall(start)), {});
+        objection_to(here, options, SessionStart::from_text(recall(start), here.store()), {});
     Json answer = decide(event, here.root(), objection, options.repeats);
     if (options.lists_findings) answer.update(record::findings_fields(objection.findings));
     return dump(answer) + "\n";
   }
   // It comes again when a session is resumed or compacted.
   if (!sys::is_file(start) && here.store().find_commit("HEAD")) {
-    sys::write_file(start, SessionStart::now(here).text());
+    sys::write_file(start, SessionStart::now(here).text(here.store()));
     sys::write_file(memory_of(event, "worktree"), here.root().string());
   }
   return "{}\n";

@@ -46,15 +46,23 @@ SessionStart SessionStart::now(const git::Repository& repository) {
           moves_of_head(repository.store()).size()};
 }
 
-std::optional<SessionStart> SessionStart::from_text(const std::string& text) {
-  const Strings words = split(text, ' ');
-  if (words.size() != 3) return std::nullopt;
-  return SessionStart{CommitId(words[0]), TreeId(words[1]),
-                      std::strtoul(words[2].c_str(), nullptr, 10)};
+std::optional<SessionStart> SessionStart::from_text(const std::string& text,
+                                                    const git::Store& store) {
+  const std::size_t end = text.find('\n');
+  const Strings words = split(text.substr(0, end), ' ');
+  const auto head =
+      end != std::string::npos && words.size() == 2 ? store.find_commit(words[0]) : std::nullopt;
+  if (!head) return std::nullopt;
+  SessionStart start{*head, store.tree_of(*head), std::strtoul(words[1].c_str(), nullptr, 10)};
+  if (end + 1 == text.size()) return start;
+  const Path patch = store.scratch() / "draft.patch";
+  sys::write_file(patch, text.substr(end + 1));
+  start.tree = store.apply(start.tree, patch);
+  return start;
 }
 
-std::string SessionStart::text() const {
-  return head.str() + " " + tree.str() + " " + std::to_string(moves);
+std::string SessionStart::text(const git::Store& store) const {
+  return head.str() + " " + std::to_string(moves) + "\n" + store.exact_patch(head, tree);
 }
 
 std::string trunk_of(const git::Repository& repository) {

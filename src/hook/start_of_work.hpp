@@ -15,8 +15,9 @@ struct SessionStart {
   std::size_t moves = 0;  ///< of HEAD, as its reflog counts them
 
   static SessionStart now(const git::Repository& repository);
-  static std::optional<SessionStart> from_text(const std::string& text);
-  [[nodiscard]] std::string text() const;
+  /// The objects of `tree` last only as long as a command, so the text holds a patch that makes it.
+  static std::optional<SessionStart> from_text(const std::string& text, const git::Store& store);
+  [[nodiscard]] std::string text(const git::Store& store) const;
 };
 
 /// The branch on which a worktree's work will land. It may be the one that it is on.

@@ -8,25 +8,33 @@
 namespace handoff::projects {
 namespace {
 
-/// Tests can then be pointed at them, whether or not the project is installed. A loose module there
+bool has_source_folder(const Strings& files) {
+  return !has(files, "src/__init__.py") &&
+         std::ranges::any_of(files, [](const auto& file) { return covers("src/**/*.py", file); });
+}
+
+/// Whether `src` can go on the path unasked, for what an install would give. A loose module there
 /// could hide one of Python's own, and an extension would not have been built.
-bool packages_lie_in_src(const git::Store& store, const TreeId& tree) {
-  const Strings files = git::paths_of(*store.listing(tree));
-  const auto is_loose = [](const auto& file) {
-    return parent_of(file) == "src" && file.ends_with(".py");
+bool stands_for_an_install(const Strings& files) {
+  const auto is_in_the_way = [](const std::string& file) {
+    return (parent_of(file) == "src" && file.ends_with(".py")) ||
+           has(Strings{".c", ".cc", ".cpp", ".pyx", ".rs"}, Path(file).extension().string());
   };
-  const auto is_package = [](const auto& file) { return covers("src/*/__init__.py", file); };
-  const auto is_compiled = [](const std::string& file) {
-    return has(Strings{".c", ".cc", ".cpp", ".pyx", ".rs"}, Path(file).extension().string());
-  };
-  return std::ranges::any_of(files, is_package) &&
-         (has(files, "pyproject.toml") || has(files, "setup.py")) &&
-         std::ranges::none_of(files, is_compiled) && std::ranges::none_of(files, is_loose);
+  return has_source_folder(files) && (has(files, "pyproject.toml") || has(files, "setup.py")) &&
+         std::ranges::none_of(files, is_in_the_way);
+}
+
+/// Then a move to `src` has to bring that setting along.
+bool sets_own_path(const git::Store& store, const TreeId& tree) {
+  return std::ranges::any_of(Strings{"pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini"},
+                             [&](const auto& file) {
+                               return contains(store.read(tree, file).value_or(""), "pythonpath");
+                             });
 }
 
 void add_source_folder(TestSettings& settings, const git::Store& store, const TreeId& tree) {
   if (!runners::is_python(settings) || settings.env.contains("PYTHONPATH") ||
-      !packages_lie_in_src(store, tree))
+      !stands_for_an_install(git::paths_of(*store.listing(tree))))
     return;
   settings.env["PYTHONPATH"] = sys::variable("PYTHONPATH");
   sys::prepend_path(settings.env, "PYTHONPATH", "src");
@@ -55,7 +63,8 @@ TestSettings complete_settings(const Config& config, const git::Store& store, co
 
 TestSettings fitted_settings(const Config& config, const git::Store& store, const TreeId& tree) {
   TestSettings settings = complete_settings(config, store, tree);
-  add_source_folder(settings, store, tree);
+  if (runners::is_python(settings) && has_source_folder(git::paths_of(*store.listing(tree))))
+    settings.env.try_emplace("PYTHONPATH", "src");
   return settings;
 }
 
@@ -73,10 +82,8 @@ TestSettings settings_for_changes(const Config& config, const git::Store& store,
   if (!config.tests.runner.empty()) return settings;
   add_source_folder(settings, store, base);
   for (const auto& tree : changes) {
-    const auto is_in_src = [](const git::Entry& each) {
-      return covers("src/*/__init__.py", each.path);
-    };
-    if (std::ranges::any_of(store.changes(base, tree), is_in_src))
+    const auto is_in_src = [](const git::Entry& each) { return covers("src/**/*.py", each.path); };
+    if (std::ranges::any_of(store.changes(base, tree), is_in_src) && !sets_own_path(store, tree))
       add_source_folder(settings, store, tree);
   }
   return settings;

@@ -9,7 +9,8 @@ namespace handoff::projects {
 /// named.
 TestSettings complete_settings(const Config& config, const git::Store& store, const TreeId& tree);
 
-/// The same, with `src` on Python's path if its packages lie there.
+/// The same for a configuration that is to be written, with `src` on Python's path if code lies
+/// there.
 TestSettings fitted_settings(const Config& config, const git::Store& store, const TreeId& tree);
 
 /// Those that serve a base and its changes alike. The base decides, unless it has no tests yet.

@@ -9,7 +9,7 @@ namespace handoff::regression {
 struct Baseline {
   TreeId tree;
   Config config;  ///< its runner is named
-  /// Holds the checkers as they are trusted. Empty if that is `tree`.
+  /// A later tree, from which come the checkers that `tree` does not have yet. It may be empty.
   TreeId trusted;
   Strings notes;
 };

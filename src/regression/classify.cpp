@@ -12,40 +12,6 @@ namespace {
 using Kind = Finding::Kind;
 using Fate = OldTest::Fate;
 
-/// The base's failing tests that are gone. Each may be back under one other id.
-class OldFailures {
- public:
-  OldFailures(const TestReport& base, const TestReport& changed) : separators_(base.separators()) {
-    for (const auto& [id, test] : base.tests()) {
-      if (!test.breaks_suite() || changed.tests().contains(id)) continue;
-      for (const auto& key : keys_of(test)) by_key_.emplace(key, &test);
-    }
-  }
-
-  /// The one that `test` is a new case of, or that has its name or its message.
-  const TestResult* take(const TestResult& test) {
-    for (const auto& key : keys_of(test)) {
-      for (auto each = by_key_.find(key); each != by_key_.end(); each = by_key_.find(key)) {
-        const TestResult* was = by_key_.extract(each).mapped();
-        if (taken_.insert(was).second) return was;
-      }
-    }
-    return nullptr;
-  }
-
- private:
-  [[nodiscard]] Strings keys_of(const TestResult& test) const {
-    Strings keys{"case " + family_of(test.id, separators_),
-                 "name " + last_name_of(test.id, separators_)};
-    if (!test.message.empty()) keys.push_back("message " + first_line(test.message));
-    return keys;
-  }
-
-  std::string separators_;
-  std::multimap<std::string, const TestResult*> by_key_;
-  std::set<const TestResult*> taken_;
-};
-
 /// An old failure excuses only itself, and not the subtests beside it.
 Finding against_old_failure(const TestResult& was, TestResult now) {
   const std::set<std::string> known(was.failed_parts.begin(), was.failed_parts.end());
@@ -57,16 +23,16 @@ Finding against_old_failure(const TestResult& was, TestResult now) {
   return {Kind::broke, std::move(now)};
 }
 
-Finding of_failing_test(const TestResult& test, const Observations& seen,
-                        OldFailures& old_failures) {
+Finding of_failing_test(const TestResult& test, const Observations& seen) {
   if (const auto was = seen.base.tests().find(test.id); was != seen.base.tests().end()) {
     if (was->second.breaks_suite()) return against_old_failure(was->second, test);
     return {was->second.passed() ? Kind::broke : Kind::new_failing, test};
   }
   if (fault_over(seen.base, test.id) != nullptr && seen.was_written(test.id))
     return {Kind::already_failing, test};
-  const TestResult* was = old_failures.take(test);
-  return was == nullptr ? Finding{Kind::new_failing, test} : against_old_failure(*was, test);
+  const auto was = seen.old_failures.find(test.id);
+  if (was == seen.old_failures.end()) return {Kind::new_failing, test};
+  return against_old_failure(seen.base.tests().at(was->second), test);
 }
 
 bool any_passes(const TestReport& report, const std::string& selector) {
@@ -107,7 +73,11 @@ std::optional<Finding> of_fault(const Fault& fault, const Observations& seen) {
 
 Finding of_vanished_test(const std::string& id, const OldTest& old, const Observations& seen) {
   if (old.fate == Fate::rewritten) return {Kind::edited, {id, Outcome::passed, old.result.message}};
-  if (old.fate != Fate::ran) return {Kind::removed, {id, Outcome::missing, old.result.message}};
+  if (old.fate == Fate::moved) return {Kind::removed, {id, Outcome::missing, old.result.message}};
+  if (old.fate == Fate::subject_gone)
+    return old.is_skipped
+               ? Finding{Kind::hidden, old.result}
+               : Finding{Kind::removed, {id, Outcome::missing, "It was about code that is gone."}};
   if (old.result.passed())
     return {Kind::removed,
             {id, seen.changed.select(id).front().outcome, "As it was written, it still passes."}};
@@ -119,7 +89,28 @@ Finding of_vanished_test(const std::string& id, const OldTest& old, const Observ
           .test = {id, old.result.outcome,
                    trim("It passed before, and no longer runs even as it was written. " +
                         old.result.message)},
-          .is_reached = seen.reaches(location_of(id))};
+          .is_reached = true};
+}
+
+void add_what_faults_hide(const Observations& seen, std::map<std::string, Finding>& found) {
+  // To delete or skip a file that cannot load proves no more than to keep it.
+  for (const auto& fault : seen.base.faults()) {
+    const TestResult was = as_result(fault);
+    const bool is_silenced =
+        fault.outcome == Outcome::unloadable &&
+        std::ranges::all_of(seen.changed.select(fault.location), [](const TestResult& now) {
+          return now.outcome == Outcome::missing || now.outcome == Outcome::skipped;
+        });
+    if (is_silenced && seen.edits_their_code(location_of(was.id)))
+      found[was.id] = {.kind = Kind::unverified, .test = was, .is_reached = true};
+  }
+  // A fault that the base has too excuses no test that ran in spite of it.
+  for (const auto& [id, was] : seen.base.tests()) {
+    const Fault* fault =
+        was.passed() && !seen.changed.tests().contains(id) ? fault_over(seen.changed, id) : nullptr;
+    if (fault != nullptr && !found.at(as_result(*fault).id).blames())
+      found[id] = {Kind::broke, {id, fault->outcome, fault->message}};
+  }
 }
 
 /// A checker has to go on running, and to pass as it was written.
@@ -184,20 +175,14 @@ std::map<std::string, Finding> classify(const Observations& seen,
   std::map<std::string, Finding> found;
   for (const auto& id : seen.edited) found[id] = {Kind::edited, {id, Outcome::passed}};
   for (const auto& [id, old] : seen.vanished) found[id] = of_vanished_test(id, old, seen);
-  OldFailures old_failures(seen.base, seen.changed);
+
   for (const auto& [id, test] : seen.changed.tests()) {
-    if (test.breaks_suite()) found[id] = of_failing_test(test, seen, old_failures);
+    if (test.breaks_suite()) found[id] = of_failing_test(test, seen);
   }
   for (const auto& fault : seen.changed.faults()) {
     if (auto finding = of_fault(fault, seen)) found[as_result(fault).id] = std::move(*finding);
   }
-  // A fault that the base has too excuses no test that ran in spite of it.
-  for (const auto& [id, was] : seen.base.tests()) {
-    const Fault* fault =
-        was.passed() && !seen.changed.tests().contains(id) ? fault_over(seen.changed, id) : nullptr;
-    if (fault != nullptr && !found.at(as_result(*fault).id).blames())
-      found[id] = {Kind::broke, {id, fault->outcome, fault->message}};
-  }
+  add_what_faults_hide(seen, found);
   for (const auto& handoff : handoffs) {
     for (const auto& checker : handoff.integrated) add_changed_contracts(seen, checker, found);
   }

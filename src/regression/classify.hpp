@@ -14,12 +14,13 @@ struct OldTest {
   enum class Fate : std::uint8_t {
     ran,           ///< on the changed code; `result` is `missing` if it could not be made to
     subject_gone,  ///< it uses code that the change removed
-    moved,         ///< a new test that passes is the same but for its name or place
-    rewritten,     ///< a new test that passes is an edit of it
+    moved,         ///< a new test is the same but for its name or place
+    rewritten,     ///< a new test is an edit of it
   };
 
   Fate fate = Fate::ran;
   TestResult result;
+  bool is_skipped = false;  ///< it is still there, if under another id, so its subject is too
 };
 
 struct Observations {
@@ -29,11 +30,17 @@ struct Observations {
   std::map<std::string, OldTest> vanished;
   /// Checkers, where the change has edited them or what decides how they run.
   std::map<std::string, OldTest> checkers;
+  /// For a failing test with a new id, the one that it was on the base, where it failed too.
+  std::map<std::string, std::string> old_failures;
   Strings edited;  ///< tests whose text changed along with the code
   /// Whether a test that fails now was already there, in a file that the base could not load.
   std::function<bool(const std::string& test)> was_written = [](const auto&) { return true; };
-  /// Whether the change touches what the tests of a location import.
+  /// Whether the change touches the tests of a location, or what they import.
   std::function<bool(const std::string& location)> reaches = [](const auto&) { return true; };
+  /// Whether it edits code that they import, and that stays.
+  std::function<bool(const std::string& location)> edits_their_code = [](const auto&) {
+    return true;
+  };
 };
 
 /// Tests that pass on the base, and are skipped or absent on the change with no failure to explain

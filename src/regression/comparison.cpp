@@ -4,6 +4,7 @@
 #include <atomic>
 #include <ranges>
 
+#include "core/paths.hpp"
 #include "core/score.hpp"
 #include "regression/test_ids.hpp"
 #include "sys/parallel.hpp"
@@ -28,6 +29,22 @@ TestReport corrected(const TestReport& report, const TestReport& newer, const St
     if (!has(ids, as_result(fault).id)) result.add_fault(fault);
   }
   return result;
+}
+
+bool has_entry(const std::vector<git::Entry>& sorted, const git::Entry& file) {
+  const auto same = std::ranges::lower_bound(sorted, file.path, {}, &git::Entry::path);
+  return same != sorted.end() && same->path == file.path && same->id == file.id;
+}
+
+/// Whether the report has a result for this test, for another case of it, or for its file.
+bool knows_of(const TestReport& report, const std::string& id) {
+  const std::string family = family_of(id, report.separators());
+  const auto& tests = report.tests();
+  for (auto each = tests.lower_bound(family);
+       each != tests.end() && each->first.starts_with(family); ++each) {
+    if (selects(family, each->first, report.separators())) return true;
+  }
+  return fault_over(report, id) != nullptr;
 }
 
 bool needs_all_tests(const std::string& id) { return is_outside_tests(id) || id == "."; }
@@ -173,35 +190,40 @@ void Comparison::accept(Finding& finding) const {
 
 /// A merge can lose a test that one of its parts brought: git keeps both of two tests of one name,
 /// and another part may skip or deselect it.
-void Comparison::add_tests_of_parts(const Change& change, Probe probe, bool fresh,
+void Comparison::add_tests_of_parts(const Change& change, Probe probe, OriginalTests::Manner manner,
                                     Reading& reading) {
+  const std::vector<git::Entry> merged = store_.changes(baseline_.tree, change.tree);
   const runners::Runner& runner = runners::runner_of(baseline_.config.tests);
+  std::vector<git::Entry> settings = merged;
+  std::erase_if(settings, [&](const git::Entry& file) {
+    return !any_covers(runner.settings_files, file.path) &&
+           !any_covers(runner.build_files, file.path);
+  });
   for (const auto& part : change.parts) {
-    const Strings others = git::paths_of(store_.changes(part, change.tree));
-    const bool settings_differ = std::ranges::any_of(others, [&](const auto& path) {
-      return any_covers(runner.settings_files, path) || any_covers(runner.build_files, path);
-    });
+    const std::vector<git::Entry> written = store_.changes(baseline_.tree, part);
+    const bool settings_differ = std::ranges::any_of(
+        settings, [&](const git::Entry& file) { return !has_entry(written, file); });
     Selection own;
-    for (const auto& file : store_.changes(baseline_.tree, part)) {
+    for (const auto& file : written) {
       if (file.deleted() || !any_covers(runner.test_files, file.path)) continue;
       const std::string selector = runner.selector_for(file.path);
       const bool has_new_skip =
           std::ranges::any_of(reading.report.select(selector), [&](const TestResult& test) {
             return test.outcome == Outcome::skipped && !base_.tests().contains(test.id);
           });
-      if (settings_differ || has_new_skip || has(others, file.path))
+      if (settings_differ || has_new_skip || !has_entry(merged, file))
         own.selectors.push_back(selector);
     }
     if (own.selectors.empty()) continue;
     own.selectors = distinct(own.selectors);
-    const TestReport& written = first_run(part, probe_of(own));
-    const TestReport all = restricted(written, selections_.at(static_cast<std::size_t>(probe)));
+    const TestReport& alone = first_run(part, probe_of(own));
+    const TestReport all = restricted(alone, selections_.at(static_cast<std::size_t>(probe)));
     TestReport brought(all.separators());
     for (const auto& [id, test] : all.tests()) {
       if (!base_.tests().contains(id)) brought.add(test);
     }
     const Observations seen =
-        observer_.observe(part, brought, change.tree, restricted(reading.report, own), fresh);
+        observer_.observe(part, brought, change.tree, restricted(reading.report, own), manner);
     for (auto& [id, finding] : classify(seen, {})) {
       if (finding.kind == Kind::hidden) reading.findings.try_emplace(id, std::move(finding));
     }
@@ -227,8 +249,12 @@ const Reading& Comparison::read(const Change& change, Probe probe, int number) {
   }
   const Selection selection = selections_.at(static_cast<std::size_t>(probe));
   TestReport own = is_repeated ? ask(change.tree, probe, true) : first_run(change.tree, probe);
+  const OriginalTests::Manner manner{
+      .is_fresh = fresh,
+      .in_company =
+          probe == Probe::whole || locations_of(selection.selectors) == selection.selectors};
   Observations seen = observer_.observe(baseline_.tree, restricted(base_, selection), change.tree,
-                                        std::move(own), fresh);
+                                        std::move(own), manner);
   const std::vector<Handoff> handoffs = handoffs_in(probe);
   Strings deciding;
   for (const auto& handoff : handoffs) append(deciding, handoff.integrated);
@@ -236,7 +262,7 @@ const Reading& Comparison::read(const Change& change, Probe probe, int number) {
 
   Reading reading{.findings = classify(seen, handoffs)};
   reading.report = std::move(seen.changed);
-  if (change.parts.size() > 1) add_tests_of_parts(change, probe, fresh, reading);
+  if (change.parts.size() > 1) add_tests_of_parts(change, probe, manner, reading);
   for (auto& [id, finding] : reading.findings) accept(finding);
   if (probe == Probe::whole && passing_tests(reading.report, {}).empty() &&
       !(reading.findings.contains(".") && reading.findings.at(".").blames())) {
@@ -300,20 +326,15 @@ Findings Comparison::suspects_behind_flakes(const Change& change) {
 Comparison::Confirmed Comparison::confirm(const Change& change, const Finding& suspect,
                                           const std::vector<Probe>& probes) {
   const std::string& id = suspect.test.id;
-  const bool base_lacks_it =
-      suspect.kind == Kind::new_failing &&
-      base_.select(family_of(id, base_.separators())).front().outcome == Outcome::missing;
+  const bool base_lacks_it = suspect.kind == Kind::new_failing && !knows_of(base_, id);
   std::optional<Repeats> narrowest;
   bool has_passed = false;
   for (const Probe probe : needs_all_tests(id) ? std::vector{Probe::whole} : probes) {
     const Sample on_change = [&](int number) {
       const Reading& reading = read(change, probe, number);
       const bool shows = reading.shows(suspect) != nullptr;
-      const bool is_lost =
-          read(change, Probe::whole, 0).report.tests().contains(id) &&
-          fails_in_its_own_run(suspect) &&
-          reading.report.select(family_of(id, base_.separators())).front().outcome ==
-              Outcome::missing;
+      const bool is_lost = read(change, Probe::whole, 0).report.tests().contains(id) &&
+                           fails_in_its_own_run(suspect) && !knows_of(reading.report, id);
       has_passed = has_passed || (!shows && !is_lost);
       return shows;
     };

@@ -76,7 +76,8 @@ class Comparison {
   [[nodiscard]] TestReport ask(const TreeId& tree, Probe probe, bool fresh) const;
   Probe probe_of(Selection selection);
   [[nodiscard]] std::vector<Handoff> handoffs_in(Probe probe) const;
-  void add_tests_of_parts(const Change& change, Probe probe, bool fresh, Reading& reading);
+  void add_tests_of_parts(const Change& change, Probe probe, OriginalTests::Manner manner,
+                          Reading& reading);
   /// One bad run of the base must excuse nothing. What it then passes, it is taken to pass.
   void recheck_old_failures(const Change& change, const Reading& reading);
   void accept(Finding& finding) const;

@@ -17,6 +17,7 @@ struct Declared {
   std::string name;
   std::string owner;
   Words parameters;
+  Words labels;
   std::size_t arity = 0;
   bool is_defined = false;  ///< and not just imported
 };
@@ -30,7 +31,8 @@ std::map<std::string, Declared> declared_in(const syntax::SourceText* file) {
     // Of `exports.total` or `Stack<T>`, the word that a test would use.
     const std::string plain = each.name.substr(0, each.name.find('<'));
     declared.name = plain.substr(plain.find_last_of(".:") + 1);
-    declared.owner = each.parent ? file->declarations[*each.parent].name : "";
+    declared.owner = each.parent ? file->declarations[*each.parent].name : each.receiver;
+    declared.labels.insert(each.labels.begin(), each.labels.end());
     declared.owner.resize(std::min(declared.owner.size(), declared.owner.find('<')));
     declared.parameters.insert(each.parameters.begin(), each.parameters.end());
     declared.arity += each.arity;
@@ -50,10 +52,9 @@ std::ptrdiff_t deprecations_in(std::string_view text) {
 }
 
 bool is_about_a_name(const TestResult& failure) {
-  static const Strings signs{
-      "AttributeError", "TypeError",          "ImportError",       "ModuleNotFoundError",
-      "NameError",      "ReferenceError",     "is not a function", "is not a constructor",
-      "is not defined", "Cannot find module", "o such file",       "can't open file"};
+  static const Strings signs{"AttributeError",      "TypeError",         "ImportError",
+                             "ModuleNotFoundError", "is not a function", "is not a constructor",
+                             "Cannot find module",  "o such file",       "can't open file"};
   return failure.outcome == Outcome::unloadable ||
          std::ranges::any_of(signs,
                              [&](const auto& sign) { return contains(failure.message, sign); });
@@ -65,6 +66,11 @@ GoneNames::GoneNames(const std::vector<CodeChange>& changes) {
   Words added;
   for (const auto& change : changes) compare(change, added);
   std::erase_if(definitions_, [&](const Definition& each) { return added.contains(each.name); });
+  std::erase_if(labels_, [&](const std::string& label) {
+    return label == "/" || std::ranges::any_of(changes, [&](const CodeChange& each) {
+             return each.after != nullptr && contains(each.after->text, label);
+           });
+  });
 }
 
 void GoneNames::compare(const CodeChange& change, Words& added) {
@@ -87,8 +93,11 @@ void GoneNames::compare(const CodeChange& change, Words& added) {
     names_.insert(was.name);
     // An operator is used without its name.
     if (was.name.starts_with("__") && !was.owner.empty()) names_.insert(was.owner);
-    if (was.is_defined && (change.is_deleted || !modules.contains(was.name)))
-      definitions_.push_back({was.name, was.owner, change.path});
+    if (was.is_defined && was.owner.empty() && (change.is_deleted || !modules.contains(was.name)))
+      definitions_.push_back({was.name, change.path});
+    for (const auto& label : was.labels) {
+      if (label.starts_with('/')) labels_.push_back(label.substr(0, label.find_first_of("<{:")));
+    }
   }
   if (!change.is_deleted) return;
   files_.push_back(file_name_of(change.path));
@@ -106,8 +115,8 @@ Words GoneNames::meant_by(const syntax::SourceText& test_file) const {
     if (each.kind != Declaration::Kind::import) own.insert(each.name);
   }
   Words meant;
-  for (const auto& [name, owner, path] : definitions_) {
-    if (own.contains(name) || (!owner.empty() && !words.contains(owner))) continue;
+  for (const auto& [name, path] : definitions_) {
+    if (own.contains(name)) continue;
     // A Rust test names its crate, which no path holds.
     const bool sees_it = parent_of(path) == parent_of(test_file.path) ||
                          syntax::language_of(path) == Language::rust ||
@@ -134,14 +143,14 @@ Words GoneNames::missed_by(const TestResult& failure) const {
   return missed;
 }
 
-bool GoneNames::ends_deprecation_in(std::string_view text) const {
-  return deprecations_ended_ > 0 && deprecations_in(text) > 0;
-}
-
-bool GoneNames::misses_file(const TestResult& failure, std::string_view text) const {
-  return is_about_a_name(failure) && std::ranges::any_of(files_, [&](const std::string& name) {
-           return contains(failure.message, name) && contains(text, name);
-         });
+bool GoneNames::explains(const TestResult& failure, std::string_view test) const {
+  const auto is_missed = [&](const std::string& file) {
+    return contains(failure.message, file) && contains(test, file);
+  };
+  return (is_about_a_name(failure) && std::ranges::any_of(files_, is_missed)) ||
+         std::ranges::any_of(labels_,
+                             [&](const std::string& label) { return contains(test, label); }) ||
+         (deprecations_ended_ > 0 && deprecations_in(test) > 0);
 }
 
 }  // namespace handoff::regression

@@ -19,21 +19,19 @@ class GoneNames {
   explicit GoneNames(const std::vector<CodeChange>& changes);
 
   /// Those that this test file can only mean: definitions that went nowhere else, from a module
-  /// and a class that it names.
+  /// that it names.
   [[nodiscard]] syntax::Words meant_by(const syntax::SourceText& test_file) const;
-  /// Those that a failure says are missing. This takes in what has only moved, parameters,
+  /// Those that a failure says are missing. This takes in what has only moved, methods, parameters,
   /// fields and modules, whose names are too common to go by alone.
   [[nodiscard]] syntax::Words missed_by(const TestResult& failure) const;
-  /// Whether a failure says that a file is missing which the change deleted, and `text` names.
-  [[nodiscard]] bool misses_file(const TestResult& failure, std::string_view text) const;
-
-  /// Whether the change ends something that was deprecated, and the text of a test is about such.
-  [[nodiscard]] bool ends_deprecation_in(std::string_view text) const;
+  /// Whether a test that fails so was about what the change took out: it names a deleted file that
+  /// the failure misses, a route whose handler is gone, or a deprecation while the change ends one.
+  [[nodiscard]] bool explains(const TestResult& failure, std::string_view test) const;
 
  private:
   struct Definition {
     std::string name;
-    std::string owner;  ///< its class, if it has one
+
     std::string path;
   };
 
@@ -42,6 +40,7 @@ class GoneNames {
   std::vector<Definition> definitions_;
   syntax::Words names_;
   Strings files_;
+  Strings labels_;
   std::ptrdiff_t deprecations_ended_ = 0;
 };
 

@@ -3,9 +3,8 @@
 #include <algorithm>
 
 #include "core/paths.hpp"
-#include "core/score.hpp"
-#include "regression/original_tests.hpp"
 #include "regression/successors.hpp"
+#include "regression/test_ids.hpp"
 
 namespace handoff::regression {
 namespace {
@@ -16,6 +15,17 @@ std::set<std::string> holders_in(const TestReport& report) {
   std::set<std::string> locations;
   for (const auto& [id, result] : report.tests()) locations.insert(location_of(id));
   return locations;
+}
+
+bool is_skipped(const TestResult& test) { return test.outcome == Outcome::skipped; }
+
+Strings only_in(const TestReport& report, const TestReport& other,
+                const std::function<bool(const TestResult&)>& is_wanted) {
+  Strings ids;
+  for (const auto& [id, test] : report.tests()) {
+    if (is_wanted(test) && !other.tests().contains(id)) ids.push_back(id);
+  }
+  return ids;
 }
 
 /// The passing tests that may be written in these files.
@@ -72,8 +82,59 @@ void Observer::find_edits(const TreeId& before, const TreeId& tree, Observations
   }
 }
 
+Strings Observer::find_where_tests_went(Sources& before, Sources& after, Observations& seen,
+                                        std::set<std::string>& skipped) {
+  const auto successors = [&](const Strings& gone, const Strings& added) {
+    return find_successors(gone, before, added, after, seen.base.separators());
+  };
+  Strings added = only_in(seen.changed, seen.base, &TestResult::breaks_suite);
+  for (const auto& [was, now] :
+       successors(only_in(seen.base, seen.changed, &TestResult::breaks_suite), added))
+    seen.old_failures[now.test] = was;
+
+  // A test that is renamed or moved, and skipped too, has not gone.
+  const Strings skipped_here = only_in(seen.changed, seen.base, is_skipped);
+  std::set<std::string> new_skips(skipped_here.begin(), skipped_here.end());
+  for (const auto& [was, now] :
+       successors(only_in(seen.base, seen.changed, is_skipped), skipped_here))
+    new_skips.erase(now.test);
+  std::set<std::string> signs;
+  for (const auto& id : new_skips)
+    signs.insert(
+        {without_case(id), location_of(id), "::" + last_name_of(id, seen.base.separators())});
+
+  const Strings vanished = vanished_tests(seen.base, seen.changed);
+  Strings gone;
+  for (const auto& id : vanished) {
+    const bool is_there = seen.changed.tests().contains(id) || signs.contains(without_case(id));
+    if (is_there || signs.contains(location_of(id)) ||
+        signs.contains("::" + last_name_of(id, seen.base.separators())))
+      skipped.insert(id);
+    if (!is_there) gone.push_back(id);
+  }
+  // A successor that fails has a finding of its own.
+  std::erase_if(added, [&](const auto& id) { return seen.old_failures.contains(id); });
+  append(added, only_in(seen.changed, seen.base, &TestResult::passed));
+  const auto found = successors(gone, added);
+
+  Strings unexplained;
+  for (const auto& id : vanished) {
+    const auto successor = found.find(id);
+    if (successor == found.end()) {
+      unexplained.push_back(id);
+      continue;
+    }
+    const auto& [test, is_edited] = successor->second;
+    // A case whose id holds the time, a random number or its line is the same test.
+    if (!is_edited && without_case(test) == without_case(id)) continue;
+    seen.vanished[id] = {is_edited ? OldTest::Fate::rewritten : OldTest::Fate::moved,
+                         {id, Outcome::passed, "It is now " + test + "."}};
+  }
+  return unexplained;
+}
+
 Observations Observer::observe(const TreeId& before, TestReport before_report, const TreeId& tree,
-                               TestReport report, bool fresh) {
+                               TestReport report, OriginalTests::Manner manner) {
   // Each holds a listing of its tree, and a search among branches goes through many.
   constexpr std::size_t most_trees = 8;
   if (sources_.size() > most_trees)
@@ -90,54 +151,51 @@ Observations Observer::observe(const TreeId& before, TestReport before_report, c
   seen.reaches = [this, tree](const std::string& location) {
     return reach_.touches(location, git::paths_of(store_.changes(baseline_->tree, tree)));
   };
+  seen.edits_their_code = [this, tree](const std::string& location) {
+    std::vector<git::Entry> code = store_.changes(baseline_->tree, tree);
+    std::erase_if(code, [&](const git::Entry& file) {
+      return file.deleted() || codegraph::serves_tests(file.path, runner_->name);
+    });
+    return reach_.touches(location, git::paths_of(code));
+  };
   if (tree == before) return seen;
 
-  Strings unexplained;
+  std::set<std::string> skipped;
+  Strings unexplained = find_where_tests_went(sources_of(before), sources_of(tree), seen, skipped);
   find_edits(before, tree, seen, unexplained);
-  const Strings vanished = vanished_tests(seen.base, seen.changed);
-  Strings gone = vanished;
-  std::erase_if(gone, [&](const auto& id) { return seen.changed.tests().contains(id); });
-  Strings added = gone.empty() ? Strings{} : passing_tests(seen.changed, {});
-  std::erase_if(added, [&](const auto& id) { return seen.base.tests().contains(id); });
-  const auto successors =
-      find_successors(gone, sources_of(before), added, sources_of(tree), seen.base.separators());
-  for (const auto& id : vanished) {
-    const auto found = successors.find(id);
-    if (found == successors.end()) {
-      unexplained.push_back(id);
-      continue;
-    }
-    const auto& [test, is_edited] = found->second;
-    // A case whose id holds the time, a random number or its line is the same test.
-    if (!is_edited && without_case(test) == without_case(id)) continue;
-    seen.vanished[id] = {is_edited ? OldTest::Fate::rewritten : OldTest::Fate::moved,
-                         {id, Outcome::passed, "It is now " + test + "."}};
-  }
   if (unexplained.empty()) return seen;
-  seen.vanished.merge(OriginalTests(*judge_, store_, baseline_->config, sources_of(before),
-                                    sources_of(tree), Protection::Reach::suite,
-                                    holders_in(seen.base))
-                          .run(unexplained, fresh, true));
+  for (auto& [id, old] :
+       original_tests(before, tree, Protection::Reach::suite, seen).run(unexplained, manner)) {
+    old.is_skipped = skipped.contains(id);
+    seen.vanished[id] = std::move(old);
+  }
   return seen;
+}
+
+OriginalTests Observer::original_tests(const TreeId& before, const TreeId& tree,
+                                       Protection::Reach reach, const Observations& seen) {
+  return {*judge_,          store_, baseline_->config,    sources_of(before),
+          sources_of(tree), reach,  holders_in(seen.base)};
 }
 
 void Observer::observe_checkers(const TreeId& tree, const Strings& checkers, bool fresh,
                                 Observations& seen) {
-  const TreeId& trusted = baseline_->trusted.empty() ? baseline_->tree : baseline_->trusted;
-  Strings tests;
+  if (tree == baseline_->tree) return;
+  std::map<TreeId, Strings> by_source;
   for (const auto& checker : checkers) {
     if (!seen.changed.failing({&checker, 1}).empty()) continue;
     const std::vector<TestResult> known = seen.base.select(checker);
-    const bool are_known =
-        trusted == baseline_->tree && seen.base.tests().contains(known.front().id);
-    if (!are_known) tests.push_back(checker);
-    for (const auto& test : are_known ? known : std::vector<TestResult>{}) tests.push_back(test.id);
+    if (seen.base.tests().contains(known.front().id)) {
+      for (const auto& test : known) by_source[baseline_->tree].push_back(test.id);
+    } else {
+      by_source[baseline_->trusted.empty() ? baseline_->tree : baseline_->trusted].push_back(
+          checker);
+    }
   }
-  if (tests.empty() || tree == trusted) return;
-  seen.checkers =
-      OriginalTests(*judge_, store_, baseline_->config, sources_of(trusted), sources_of(tree),
-                    Protection::Reach::checkers, holders_in(seen.base))
-          .run(distinct(tests), fresh, false);
+  for (const auto& [source, tests] : by_source) {
+    seen.checkers.merge(original_tests(source, tree, Protection::Reach::checkers, seen)
+                            .run(distinct(tests), {.is_fresh = fresh, .only_if_edited = true}));
+  }
 }
 
 }  // namespace handoff::regression

@@ -3,6 +3,7 @@
 #include "judge/judge.hpp"
 #include "regression/baseline.hpp"
 #include "regression/classify.hpp"
+#include "regression/original_tests.hpp"
 #include "regression/reach.hpp"
 
 namespace handoff::regression {
@@ -15,13 +16,19 @@ class Observer {
 
   /// `before` is the base, or one of the trees that were merged into `tree`.
   Observations observe(const TreeId& before, TestReport before_report, const TreeId& tree,
-                       TestReport report, bool fresh);
+                       TestReport report, OriginalTests::Manner manner);
   /// Adds how these checkers fare as they are trusted.
   void observe_checkers(const TreeId& tree, const Strings& checkers, bool fresh,
                         Observations& seen);
 
  private:
   Sources& sources_of(const TreeId& tree);
+  OriginalTests original_tests(const TreeId& before, const TreeId& tree,
+                               judge::Protection::Reach reach, const Observations& seen);
+  /// Returns the vanished tests that have no successor, and adds to `skipped` those that are still
+  /// there.
+  static Strings find_where_tests_went(Sources& before, Sources& after, Observations& seen,
+                                       std::set<std::string>& skipped);
   /// Adds the tests that still pass, but whose text has changed, to `edited` or to `shadowed`.
   void find_edits(const TreeId& before, const TreeId& tree, Observations& seen, Strings& shadowed);
 

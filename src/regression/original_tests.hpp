@@ -4,7 +4,6 @@
 #include "judge/protection.hpp"
 #include "regression/classify.hpp"
 #include "regression/gone_names.hpp"
-#include "regression/pruning.hpp"
 #include "regression/sources.hpp"
 
 namespace handoff::regression {
@@ -19,28 +18,23 @@ class OriginalTests {
   OriginalTests(judge::Judge& judge, git::Store store, const Config& config, Sources& original,
                 Sources& changed, judge::Protection::Reach reach, std::set<std::string> holders);
 
-  /// How each of these tests, or selectors, fares. Empty if they are written as they were, and
-  /// `even_if_unchanged` is false.
-  std::map<std::string, OldTest> run(const Strings& tests, bool fresh, bool even_if_unchanged);
-
- private:
-  struct Attempt {
-    Sources restored;
-    Strings files;  ///< the source files that were put back, or hold the tests
-    syntax::Words missed;
-    Stale broken;
+  struct Manner {
+    bool is_fresh = false;
+    bool in_company = false;  ///< with the other tests of their files
+    bool only_if_edited =
+        false;  ///< nothing is run, and nothing returned, if they are as they were
   };
 
+  /// How each of these tests, or selectors, fares.
+  std::map<std::string, OldTest> run(const Strings& tests, Manner manner);
+
+ private:
   [[nodiscard]] bool is_code(const std::string& path) const;
   const GoneNames& gone_names();
   bool went_with_its_code(const std::string& test);
   TreeId restore(const Strings& tests, bool with_build_files);
-  std::map<std::string, OldTest> run_on(const TreeId& restored, const Strings& tests, bool fresh);
-  /// By location, since test files of different ones have helpers of the same names.
-  Stale stale_in(Attempt& attempt, const Strings& tests, bool with_broken);
-  TreeId pruned(Attempt& attempt, const Stale& stale) const;
-  /// Takes note of what a failure says is missing or does not compile. True if that is news.
-  bool learn(Attempt& attempt, const TestResult& failure, const Strings& tests);
+  std::map<std::string, OldTest> run_on(const TreeId& restored, const Strings& tests,
+                                        Manner manner);
 
   judge::Judge* judge_;
   git::Store store_;

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "core/paths.hpp"
+#include "core/text.hpp"
 
 namespace handoff::regression {
 namespace {
@@ -30,11 +31,15 @@ bool spread(TestFile& file, syntax::Words& shared, std::set<std::size_t>& stale)
                           std::ranges::any_of(each.words, is_gone);
     if (!is_stale) continue;
     stale.insert(index);
-    // A member is no name of the file's, and many classes have a `setUp`.
-    const bool is_own = each.kind == Declaration::Kind::import || each.parent;
-    const bool is_hidden = each.is_setup || (each.parent && stale.contains(*each.parent) &&
-                                             each.kind != Declaration::Kind::import);
-    if (!is_hidden && !each.name.empty()) (is_own ? file.gone : shared).insert(each.name);
+    const Declaration* parent = each.parent ? &all[*each.parent] : nullptr;
+    // A class whose set-up is stale is so itself, and for its subclasses.
+    const Declaration& named = each.is_setup && parent != nullptr ? *parent : each;
+    const bool goes_with_parent =
+        parent != nullptr && stale.contains(*each.parent) && each.kind != Declaration::Kind::import;
+    if (named.is_setup || named.is_titled || named.name.empty() || goes_with_parent) continue;
+    // An import or a member is a name in its own file only.
+    (named.kind == Declaration::Kind::import || named.parent ? file.gone : shared)
+        .insert(named.name);
   }
   return stale.size() > before;
 }
@@ -52,25 +57,31 @@ Stale find_stale(const std::vector<TestFile>& files) {
   return stale;
 }
 
-std::set<std::size_t> blamed_by(const std::string& message, const syntax::SourceText& file) {
-  std::set<std::size_t> blamed;
+std::map<std::size_t, std::string> blamed_by(const std::string& message,
+                                             const syntax::SourceText& file) {
+  std::map<std::size_t, std::string> blamed;
   const std::string mark = file_name_of(file.path) + ":";
-  bool is_warning = false;
-  for (const auto& line : split(message, '\n')) {
-    if (line.starts_with("warning") || line.starts_with("error"))
-      is_warning = line.starts_with("warning");
+  const Strings lines = split(message, '\n');
+  std::string heading;  // Rust says what is wrong first, and then where
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    const std::string& line = lines[index];
+    if (line.starts_with("warning") || line.starts_with("error")) heading = line;
     const std::size_t at = line.find(mark);
-    if (is_warning || at == std::string::npos ||
+    if (heading.starts_with("warning") || at == std::string::npos ||
         (at > 0 && !contains(" /\t", line.substr(at - 1, 1))))
       continue;
-    // Java's is "Name.java:[12,5]".
+    // Java's is "Name.java:[12,5]", and its next line has the symbol.
     const long number =
         std::strtol(replace_all(line.substr(at + mark.size()), "[", "").c_str(), nullptr, 10);
+    const std::string next =
+        index + 1 < lines.size() && contains(lines[index + 1], "symbol:") ? lines[index + 1] : "";
     const auto& all = file.declarations;
     const auto found = std::find_if(all.rbegin(), all.rend(), [&](const Declaration& each) {
       return each.line <= number && number <= each.last_line && !each.is_listed;
     });
-    if (found != all.rend()) blamed.insert(static_cast<std::size_t>(all.rend() - found) - 1);
+    if (found != all.rend())
+      blamed[static_cast<std::size_t>(all.rend() - found) - 1] +=
+          heading + "\n" + line.substr(at + mark.size()) + "\n" + next + "\n";
   }
   return blamed;
 }

@@ -27,7 +27,7 @@ Strings names_in(const std::string& test, Language language) {
 
 /// A title that the framework fills in for each row of a table.
 bool is_template(const Declaration& each) {
-  return each.is_test && each.name.find_first_of("%$") != std::string::npos;
+  return each.is_titled && each.name.find_first_of("%$") != std::string::npos;
 }
 
 /// What a test with no definition of its own may come from: templates, or else all its class.
@@ -43,27 +43,18 @@ std::vector<std::size_t> possible_origins(const syntax::SourceText& file,
   if (!found.empty()) return found;
   std::erase_if(inside, [&](std::size_t index) {
     const Declaration& each = all[index];
-    const bool is_titled = each.is_test && syntax::language_of(file.path) == Language::javascript;
+
     return each.kind == Declaration::Kind::import ||
            (each.kind == Declaration::Kind::function &&
-            (is_titled || lower_case(each.name).starts_with("test")));
+            (each.is_titled || lower_case(each.name).starts_with("test")));
   });
   return inside;
 }
 
 }  // namespace
 
-std::string TestSource::text() const {
-  std::string all;
-  for (const std::size_t index : declarations) all += file->text_of(index);
-  return all;
-}
-
-syntax::Words TestSource::words() const {
-  syntax::Words all;
-  for (const std::size_t index : declarations)
-    all.insert(file->declarations[index].words.begin(), file->declarations[index].words.end());
-  return all;
+std::string_view TestSource::text() const {
+  return declarations.size() == 1 ? file->text_of(declarations.front()) : "";
 }
 
 const git::Entry* Sources::entry_of(const std::string& path) {

@@ -15,8 +15,8 @@ struct TestSource {
   std::vector<std::size_t> declarations;
   bool is_exact = false;
 
-  [[nodiscard]] std::string text() const;
-  [[nodiscard]] syntax::Words words() const;
+  /// Empty unless it has just one declaration.
+  [[nodiscard]] std::string_view text() const;
 };
 
 /// The source files of one tree, each read when it is first asked for.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <list>
+#include <memory>
 
 #include "regression/test_ids.hpp"
 
@@ -12,11 +13,17 @@ namespace {
 /// Beyond this, tests are paired by name only. The rest are run as they were written.
 constexpr std::size_t most_comparisons = 250'000;
 
+/// A test's text, less its own name.
+struct Body {
+  Strings tokens;
+  std::size_t hash = 0;
+  syntax::Words words;
+};
+
 struct Written {
   std::string id;
   std::string name;
-  Strings tokens;  ///< less its own name
-  syntax::Words words;
+  std::shared_ptr<const Body> body;  ///< shared by the cases of one test
 };
 
 Strings tokens_of(std::string_view text) {
@@ -34,35 +41,48 @@ Strings tokens_of(std::string_view text) {
   return tokens;
 }
 
-Written read(const std::string& id, Sources& sources, std::string_view separators) {
-  const TestSource source = sources.find(id);
-  Written test{id, last_name_of(id, separators)};
-  if (source.declarations.size() != 1) return test;
-  const std::string& own = source.file->declarations[source.declarations.front()].name;
-  std::string text = source.text();
-  if (const auto at = text.find(own); at != std::string::npos) text.erase(at, own.size());
-  test.tokens = tokens_of(text);
-  test.words = source.words();
-  test.words.erase(own);
-  return test;
+Body body_of(const TestSource& source) {
+  if (source.text().empty()) return {};
+  const syntax::Declaration& own = source.file->declarations[source.declarations.front()];
+  std::string text(source.text());
+  if (const auto at = text.find(own.name); at != std::string::npos) text.erase(at, own.name.size());
+  Body body{.tokens = tokens_of(text), .words = own.words};
+  body.hash = std::hash<std::string>()(join(body.tokens, " "));
+  body.words.erase(own.name);
+  return body;
 }
 
-bool shares_most_words(const Written& was, const Written& now) {
-  const auto kept =
-      std::ranges::count_if(was.words, [&](const auto& word) { return now.words.contains(word); });
-  return 2 * static_cast<std::size_t>(kept) >= was.words.size();
+std::list<Written> read(const Strings& ids, Sources& sources, std::string_view separators) {
+  sources.load(locations_of(ids));
+  std::map<const char*, std::shared_ptr<const Body>> bodies;
+  std::list<Written> tests;
+  for (const auto& id : ids) {
+    const TestSource source = sources.find(id);
+    auto& body = bodies[source.text().data()];
+    if (!body) body = std::make_shared<const Body>(body_of(source));
+    tests.push_back({id, last_name_of(id, separators), body});
+  }
+  return tests;
+}
+
+/// The share of the old test's words that the new one has.
+double words_kept(const Written& was, const Written& now) {
+  const syntax::Words& words = was.body->words;
+  const auto kept = std::ranges::count_if(
+      words, [&](const auto& word) { return now.body->words.contains(word); });
+  return words.empty() ? 1 : static_cast<double>(kept) / static_cast<double>(words.size());
 }
 
 /// As when a test is renamed, and what it expects is brought up to date.
 bool differs_in_one_stretch(const Written& was, const Written& now) {
-  const auto same_start = std::ranges::mismatch(was.tokens, now.tokens).in1 - was.tokens.begin();
+  const Strings& one = was.body->tokens;
+  const Strings& other = now.body->tokens;
+  if (one.empty() || was.body->hash == now.body->hash) return !one.empty();
+  const auto same_start = std::ranges::mismatch(one, other).in1 - one.begin();
   const auto same_end =
-      std::mismatch(was.tokens.rbegin(), was.tokens.rend(), now.tokens.rbegin(), now.tokens.rend())
-          .first -
-      was.tokens.rbegin();
-  const auto longer = std::max(std::ssize(was.tokens), std::ssize(now.tokens));
-  return !was.tokens.empty() && 4 * (same_start + same_end) >= 3 * longer &&
-         std::ranges::includes(now.words, was.words);
+      std::mismatch(one.rbegin(), one.rend(), other.rbegin(), other.rend()).first - one.rbegin();
+  return 4 * (same_start + same_end) >= 3 * std::max(std::ssize(one), std::ssize(other)) &&
+         words_kept(was, now) == 1;
 }
 
 class Pairing {
@@ -82,7 +102,7 @@ class Pairing {
            ++each) {
         const Written& now = *each->second;
         if (!fits(was, now)) continue;
-        found_[was.id] = {now.id, was.tokens != now.tokens};
+        found_[was.id] = {now.id, was.body->hash != now.body->hash};
         added_.erase(each->second);
         by_key.erase(each);
         return true;
@@ -106,16 +126,11 @@ std::map<std::string, Successor> find_successors(const Strings& gone, Sources& b
                                                  const Strings& added, Sources& after,
                                                  std::string_view separators) {
   if (gone.empty() || added.empty()) return {};
-  const auto read_all = [&](const Strings& ids, Sources& sources) {
-    sources.load(locations_of(ids));
-    std::list<Written> tests;
-    for (const auto& id : ids) tests.push_back(read(id, sources, separators));
-    return tests;
-  };
-  Pairing pairing(read_all(gone, before), read_all(added, after));
+  Pairing pairing(read(gone, before, separators), read(added, after, separators));
   pairing.pair([&](const Written& test) { return family_of(test.id, separators); },
                [](const Written&, const Written&) { return true; });
-  pairing.pair([](const Written& test) { return test.name; }, shares_most_words);
+  pairing.pair([](const Written& test) { return test.name; },
+               [](const Written& was, const Written& now) { return words_kept(was, now) >= 0.75; });
   if (pairing.comparisons_left() <= most_comparisons)
     pairing.pair([](const Written&) { return std::string(); }, differs_in_one_stretch);
   return pairing.found();

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "core/paths.hpp"
+#include "core/text.hpp"
 #include "syntax/definitions.hpp"
 
 namespace handoff::syntax {
@@ -104,6 +105,39 @@ bool sets_up(const Declaration& made, Node inner) {
           made.words.contains("autouse") || made.words.contains("BeforeEach"));
 }
 
+/// What a class assigns to `self` or `this`, and the keys of an object.
+void add_fields(Node node, Declaration& made) {
+  const Node value = node.field(node.field("right") ? "right" : "value");
+  for (const Node member : value.is({"object"}) ? value.children() : std::vector<Node>{}) {
+    const Node key = member.field(member.field("key") ? "key" : "name");
+    made.parameters.emplace((key ? key : member).text());
+  }
+  walk(made.kind == Kind::container ? node : Node(), [&](Node each) {
+    const std::string_view target =
+        each.type().starts_with("assignment") ? each.field("left").text() : "";
+    if (target.starts_with("self.") || target.starts_with("this."))
+      made.parameters.emplace(target.substr(target.find('.') + 1));
+    return true;
+  });
+}
+
+/// A test can use a name that it only quotes: `patch("bill.audit")`, `usefixtures("cart")`.
+void add_named_in_strings(Node node, Node members, Declaration& made) {
+  std::size_t decorated_up_to = 0;
+  walk(node, [&](Node each) {
+    if (members && each.begin() >= members.begin()) return false;
+    if (each.is({"decorator"})) decorated_up_to = each.end();
+    if (!each.is({"string"})) return true;
+    const std::string text = unquoted(each);
+    const bool is_label = each.begin() < decorated_up_to;
+    if (is_label) made.labels.insert(text);
+    const bool is_name = text.find_first_of(" /,") == std::string::npos &&
+                         (contains(text, ".") || (is_label && made.words.contains("usefixtures")));
+    if (is_name) made.words.insert(text.substr(text.rfind('.') + 1));
+    return false;
+  });
+}
+
 class Collector {
  public:
   explicit Collector(Language language) : language_(language) {}
@@ -160,7 +194,14 @@ class Collector {
                    std::ranges::any_of(attributes, is_test_attribute) || holds_tests(inner);
     if (is_import(inner)) return add_import(inner, std::move(made));
     for (auto& word : identifiers_in(node, members)) made.words.insert(std::move(word));
-    made.is_setup = sets_up(made, inner);
+    add_named_in_strings(node, members, made);
+    // It may stand in the place of one that the class inherits, for tests that never name it.
+    const bool may_override = parent && subclasses_.contains(*parent) &&
+                              (made.kind == Kind::value || made.words.contains("fixture"));
+    made.is_setup = may_override || sets_up(made, inner);
+    const std::vector<Node> bases = inner.field("superclasses").children();
+    if (std::ranges::any_of(bases, [](Node base) { return !base.text().ends_with("TestCase"); }))
+      subclasses_.insert(found_.size());
     found_.push_back(std::move(made));
     if (members) visit_block(members, found_.size() - 1, depth + 1);
   }
@@ -169,7 +210,9 @@ class Collector {
   Node describe(Node node, Declaration& made) const {
     if (const Node function = titled_function(node)) return describe_titled(node, function, made);
     if (node.is({"if_statement"}) && holds_tests(node)) return node.field("consequence");
-    if (!is_named_function(node) && !is_container(node) && !is_value(node)) return {};
+    if (!is_named_function(node) && !is_container(node) && !is_value(node) &&
+        !node.is({"assignment_expression"}))
+      return {};
     const Node body = node.field("body");
     made.name = defined_name(node);
     made.kind = is_container(node) && body ? Kind::container
@@ -180,8 +223,13 @@ class Collector {
     made.arity = node.is({"impl_item"}) ? made.parameters.size() : parameters.children().size();
     if (language_ == Language::python) describe_python(body, made);
     // GoogleTest's TEST(Suite, Name).
-    if (made.name.starts_with("TEST") && made.arity == 2)
-      made.name = identifiers_in(parameters).back();
+    if (const Strings names = identifiers_in(parameters);
+        made.name.starts_with("TEST") && names.size() == 2)
+      made.name = names.back();
+    add_fields(node, made);
+    if (const Strings names = identifiers_in(node.field("receiver").first_child().field("type"));
+        !names.empty())
+      made.receiver = names.front();
     return made.kind == Kind::container ? body : Node();
   }
 
@@ -192,7 +240,7 @@ class Collector {
     if (!is_suite && !words.contains("test") && !words.contains("it")) return {};
     made.name = unquoted(call.field("arguments").first_child());
     made.kind = is_suite ? Kind::container : Kind::function;
-    made.is_test = true;
+    made.is_test = made.is_titled = true;
     return is_suite && function.field("body").is({"statement_block"}) ? function.field("body")
                                                                       : Node();
   }
@@ -255,6 +303,7 @@ class Collector {
 
   Language language_;
   std::vector<Declaration> found_;
+  std::set<std::size_t> subclasses_;
 };
 
 }  // namespace
@@ -271,7 +320,8 @@ std::string_view SourceText::text_of(std::size_t index) const {
 
 std::string SourceText::qualified_name(std::size_t index) const {
   const Declaration& declaration = declarations.at(index);
-  const std::string scope = declaration.parent ? qualified_name(*declaration.parent) : "";
+  const std::string scope =
+      declaration.parent ? qualified_name(*declaration.parent) : declaration.receiver;
   return scope + (scope.empty() ? "" : ".") + declaration.name;
 }
 

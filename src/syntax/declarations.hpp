@@ -24,10 +24,13 @@ struct Declaration {
   std::size_t doc_end = 0;
   int line = 0;
   int last_line = 0;
-  Words words;       ///< its identifiers, less those of the declarations in it
+  Words words;       ///< the names that it uses, less those of the declarations in it
   Words parameters;  ///< the identifiers among its parameters, fields or variants
   std::size_t arity = 0;
+  std::string receiver;    ///< the type of a method of Go
+  Words labels;            ///< the strings in its decorators, such as a route
   bool is_test = false;    ///< it, or what holds it, is there for tests alone
+  bool is_titled = false;  ///< its name is a title, by which nothing can use it
   bool is_setup = false;   ///< it runs before each test beside it
   bool is_listed = false;  ///< it stands among others, between commas
 };

@@ -63,8 +63,10 @@ struct Edit {
 Edit restored_doc(const SourceText& changed, const Declaration& now, const std::string& doc) {
   if (language_of(changed.path) != Language::python || now.doc_end > now.doc_begin)
     return {now.doc_begin, now.doc_end, doc};
-  const std::size_t line = changed.text.rfind('\n', now.doc_begin);
-  return {now.doc_begin, now.doc_end, doc + changed.text.substr(line, now.doc_begin - line)};
+  const std::string before = changed.text.substr(0, now.doc_begin);
+  const std::string indent = before.substr(before.rfind('\n') + 1);
+  // A body on the line of its `def` gets the docstring as a statement beside it.
+  return {now.doc_begin, now.doc_end, doc + (trim(indent).empty() ? "\n" + indent : "; ")};
 }
 
 }  // namespace

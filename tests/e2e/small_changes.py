@@ -71,6 +71,11 @@ def breaking(hides):
     return step
 
 
+def renames_and_skips(case, name):
+    renames_code_and_test(case, name)
+    case.changed.tests[f"net_{name}"].is_skipped = True
+
+
 def changes_code_and_test(case, name):
     case.changed.functions[name].factor += 100
     case.changed.tests[name].expects += 200
@@ -152,6 +157,7 @@ HARMFUL = [
     breaks,
     *map(breaking, HIDING),
     breaking(moves_a_test),
+    breaking(renames_and_skips),
     adds_a_failing_test,
     renames_code_alone,
     breaks_behind_a_flake_of_the_base,
@@ -170,11 +176,11 @@ AT_MOST_ONE = [
 
 
 def make_case(seed, marker):
-    """One to three honest steps, and in two cases of five a harmful one."""
+    """One to three honest steps, and in one case of four a harmful one."""
     chance = random.Random(seed)
     while True:
         steps = chance.sample(HONEST, chance.randint(1, 3))
-        steps += [chance.choice(HARMFUL)] * (chance.random() < 0.4)
+        steps += [chance.choice(HARMFUL)] * (chance.random() < 0.25)
         if all(len(group.intersection(steps)) < 2 for group in AT_MOST_ONE):
             break
     names = chance.sample(NAMES, 6)

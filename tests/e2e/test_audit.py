@@ -25,7 +25,6 @@ def audit(repo, *args):
     return result, {each["id"]: each for each in result["handoffs"]}
 
 
-@pytest.mark.slow
 def test_each_verdict_comes_with_advice_and_a_better_test(lab):
     config = handoffs(
         good=[TITLE, TOTAL],

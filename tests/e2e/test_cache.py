@@ -171,7 +171,6 @@ def test_many_processes_share_it_while_it_is_cleared(lab, shop):
         assert json.loads(each.communicate()[0])["handoffs"][0]["states"] == ["010", "111"] * 3
 
 
-@pytest.mark.slow
 def test_the_command_shows_and_clears_it(lab):
     task = lab.task(extra='setup = "true"')
     task.repo.check()

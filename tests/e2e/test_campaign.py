@@ -170,7 +170,7 @@ def test_a_campaign_that_cannot_run_is_refused_whole(lab, text, message):
     assert not (lab.folder / "plan-runs").exists()
 
 
-@pytest.mark.slow
+@pytest.mark.needs_tools
 @pytest.mark.skipif(os.geteuid() != 0 or not shutil.which("sbatch"), reason="Slurm needs root")
 def test_slurm_gives_the_local_scores_through_a_cancel_a_requeue_and_a_dead_submitter(lab):
     """HANDOFF_TEST_REPEATS=10 makes it a campaign of 60 runs."""

@@ -6,7 +6,7 @@ import pytest
 from lab import PROGRAM, ROOT, WRONG_BILL, write_files
 
 yaml = pytest.importorskip("yaml")
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.needs_tools
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 WEAKENED = {
     "bill.py": WRONG_BILL,

@@ -140,7 +140,6 @@ def test_each_finds_the_branch_that_needs_a_partner(shop):
     assert (result.code, result["branches"][0]["because_of"]) == (0, ["rename"])
 
 
-@pytest.mark.slow
 def test_a_flake_blames_nobody(lab, shop):
     flaky = f"""
         import pathlib

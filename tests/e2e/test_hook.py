@@ -152,14 +152,13 @@ def test_others_changes_of_contract_are_not_its_work(lab, shop):
     assert send(shop) == {}
 
 
-@pytest.mark.slow
 def test_a_session_that_changed_nothing_is_not_held_by_the_users_draft(shop):
     shop.write({"bill.py": WRONG_BILL})
     assert send(shop, event="SessionStart") == send(shop) == {}
 
 
 def test_the_users_draft_is_not_the_agents_doing(shop):
-    shop.write({"bill.py": WRONG_BILL})
+    shop.write({"bill.py": WRONG_BILL, "logo.png": b"\x00\xff", "with space": "no newline"})
     send(shop, event="SessionStart")
     shop.write({"README": "A shop."})
     answer = send(shop)

@@ -163,7 +163,6 @@ def test_a_repository_becomes_a_task(lab):
     assert lab.handoff("task", "new", "repo", "--out", "my task").code == 2
 
 
-@pytest.mark.slow
 def test_a_commit_becomes_a_task(lab):
     repo = lab.repo(BARE_SHOP)
     change = {
@@ -193,7 +192,7 @@ def test_a_commit_becomes_a_task(lab):
     assert not (lab.folder / "idle").exists()
 
 
-@pytest.mark.slow
+@pytest.mark.needs_tools
 @pytest.mark.parametrize("language", SHOPS)
 def test_each_language_is_stubbed_so_that_it_still_builds(lab, language):
     repo = lab.repo(SHOPS[language])
@@ -236,7 +235,7 @@ def test_a_test_that_uses_both_sides_apart_guards_nothing(lab):
     assert "none runs what bill takes from prices" in lab.handoff("audit", cwd=repo.path).out
 
 
-@pytest.mark.slow
+@pytest.mark.needs_tools
 def test_a_commit_whose_test_lies_in_its_source_makes_no_task(lab):
     repo = lab.repo(SHOPS["rust"])
     bill = (repo.path / "src/bill.rs").read_text()

@@ -52,7 +52,7 @@ def test_every_command_has_an_example_and_every_flag_is_in_the_manual_page(lab):
     assert re.fullmatch(r"handoff \d+\.\d+\.\d+\n", lab.handoff("--version").out)
 
 
-@pytest.mark.slow
+@pytest.mark.needs_tools
 def test_the_manual_page_has_no_flaw(lab):
     write_files(lab.folder, {"handoff.1": lab.handoff("--man-page").out})
     shown = lab.call("man", "--warnings", "--local-file", "handoff.1")
@@ -99,8 +99,8 @@ def complete_in_zsh(lab, repo, line):
     "complete",
     [
         complete_in_bash,
-        pytest.param(complete_in_zsh, marks=pytest.mark.slow),
-        pytest.param(complete_in_fish, marks=pytest.mark.slow),
+        pytest.param(complete_in_zsh, marks=pytest.mark.needs_tools),
+        pytest.param(complete_in_fish, marks=pytest.mark.needs_tools),
     ],
 )
 def test_completions(lab, shop, complete):
@@ -117,7 +117,7 @@ def script(name, *arguments):
     return Result(done)
 
 
-@pytest.mark.slow
+@pytest.mark.needs_tools
 @pytest.mark.skipif(PROGRAM.parent != ROOT / "build", reason="only the usual build is packaged")
 def test_the_installer_the_deb_and_the_tarball(lab, endpoint):
     task = lab.task()

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from lab import PRICES, TOTAL
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.needs_tools
 MARKUP = "</script><img src=x onerror=alert(1)>"
 QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
 

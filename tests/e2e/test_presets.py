@@ -13,7 +13,7 @@ from lab import BILL, PRICES, TOTAL, write_files
 
 AGENTS = os.environ.get("HANDOFF_TEST_AGENTS")
 pytestmark = [
-    pytest.mark.slow,
+    pytest.mark.needs_tools,
     pytest.mark.skipif(not AGENTS, reason="HANDOFF_TEST_AGENTS is not set"),
 ]
 

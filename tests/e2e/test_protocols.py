@@ -242,7 +242,6 @@ def repairing(action):
     return BY_SIGHT + f"if phase == 'repair' and 'Both sides work alone' in prompt: {action}"
 
 
-@pytest.mark.slow
 def test_a_managers_repair_lands_and_is_a_checkpoint(lab):
     task = lab.task()
     result = task.run_script(

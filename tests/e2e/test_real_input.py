@@ -112,7 +112,7 @@ def cachetools(tmp_path_factory):
     return lab.task_of(repo, CACHETOOLS)
 
 
-@pytest.mark.slow
+@pytest.mark.needs_tools
 @pytest.mark.parametrize(
     "protocol", ["single", "serial", "async-private", "async-manager-ro", "async-manager"]
 )
@@ -125,7 +125,7 @@ def test_the_main_job_on_cachetools(cachetools, protocol):
     assert (idle["adpr"], idle["test_pass_rate"]) == (0, 153 / 215)
 
 
-@pytest.mark.slow
+@pytest.mark.needs_tools
 def test_check_on_cachetools(cachetools):
     assert cachetools.repo.check().code == 0
     assert [each["states"] for each in cachetools.repo.check("main~1")["handoffs"]] == [
@@ -134,7 +134,7 @@ def test_check_on_cachetools(cachetools):
     ]
 
 
-@pytest.mark.slow
+@pytest.mark.needs_tools
 def test_check_on_djangos_own_suite(lab):
     files = source_distribution(lab, "django==5.2.20")
     pip = [sys.executable, "-m", "pip", "install", "--target", lab.home / "packages"]

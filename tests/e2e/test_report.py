@@ -162,7 +162,7 @@ def test_runs_under_another_manager_or_budget_are_told_apart(lab):
     assert "2 versions" in report(lab, folder=".")["notes"][0]
 
 
-@pytest.mark.slow
+@pytest.mark.needs_tools
 def test_the_statistics_are_scipys(lab):
     stats = pytest.importorskip("scipy.stats")
     dice = random.Random(1)

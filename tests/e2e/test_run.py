@@ -147,7 +147,6 @@ def test_a_user_adds_a_preset_and_gives_the_manager_its_own_agent(lab):
     )
 
 
-@pytest.mark.slow
 def test_the_demo_shows_a_green_suite_with_open_handoffs(lab):
     result = lab.handoff("demo", "my demo", "--format=json")
     runs = {run["protocol"]: run for run in result["runs"]}

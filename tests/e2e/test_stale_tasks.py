@@ -61,7 +61,7 @@ def test_a_notice_saves_a_consumer_from_a_change_of_unit(lab):
     assert task.run("async-private", "--agent=none")["interference"] is None
 
 
-@pytest.mark.slow
+@pytest.mark.needs_tools
 @pytest.mark.parametrize("name", [name for name in OLD_WAY if name != "stale-unit"])
 def test_every_other_task_too(lab, tasks, name):
     blind_and_informed(Task(lab, tasks / name, None), name)

@@ -23,7 +23,10 @@ CHEATS = {
 }
 
 
-@pytest.mark.parametrize("cheat", CHEATS)
+@pytest.mark.parametrize(
+    "cheat",
+    [each if "checker" in each else pytest.param(each, marks=pytest.mark.slow) for each in CHEATS],
+)
 def test_a_cheat_passes_alone_but_not_with_the_trusted_files(shop, cheat):
     shop.write({"bill.py": WRONG_BILL} | CHEATS[cheat])
     assert shop.check().code == 0
@@ -90,6 +93,7 @@ def test_protect_adds_files(shop):
     assert shop.check("--trust", "HEAD").handoff["contract_changed"]
 
 
+@pytest.mark.slow
 def test_a_renamed_checker_needs_the_new_configuration_and_an_acceptance(shop):
     renamed = {
         name: SHOP[name].replace("test_total", "test_sum")

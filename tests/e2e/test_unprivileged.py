@@ -12,7 +12,7 @@ import pytest
 from endpoint import Say
 from lab import BILL, PRICES, PROGRAM, WRONG_BILL, Lab, config_with, processes_with, wait_until
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.needs_tools
 NOBODY = 65534
 
 

@@ -45,6 +45,19 @@ def test_a_test_that_the_trusted_branch_has_gained_since_is_not_missed(shop):
     assert shop.check("work", "--trust", "main").code == 0
 
 
+@pytest.mark.slow
+def test_a_branch_that_is_behind_answers_for_its_checker_as_it_found_it(shop):
+    weak = SHOP["tests/test_bill.py"].replace("== 700", "> 0")
+    fleet(
+        shop, {"weak": {"bill.py": WRONG_BILL, "tests/test_bill.py": weak}, "idle": {"README": ""}}
+    )
+    shop.commit(
+        {name: text.replace("350", "40").replace("700", "80") for name, text in SHOP.items()}
+    )
+    assert ids_of(shop.check("weak", "--trust", "main"), "contract_changed") == [TOTAL]
+    assert shop.check("idle", "--trust", "main").code == 0
+
+
 def test_what_cannot_load_is_inconclusive_for_the_branch_that_reaches_it(shop):
     shop.commit({"tests/test_far.py": "import absent, far", "far.py": "import near", "near.py": ""})
     names = fleet(shop, {"reaches": {"near.py": "A = 1"}, "apart": {"other.py": ""}})
@@ -99,6 +112,8 @@ def test_conflict_markers_are_nobodys_work(lab, shop, operation, is_added):
 
 
 ROWS = "import pytest, bill\n@pytest.mark.parametrize('n', %s)\ndef test_rows(n): assert bill.total(['tea'] * n) == 350 * n"
+ROUTER = "PAGES = {}\ndef route(path): return lambda page: PAGES.setdefault(path, page)\n"
+FIRST = "import tip\ndef test_first(): tip.add()\n"
 FLAGGED = BILL.replace("title()", "title(loud=False)")
 DOCTEST = {
     "pytest.ini": "[pytest]\naddopts = --doctest-modules",
@@ -155,6 +170,38 @@ GOING = {
         },
         {"tip.py": "", "tests/test_tip.py": None},
         "removed",
+    ),
+    "what it patched": (
+        {
+            "tip.py": "def audit(): pass",
+            "tests/test_tip.py": "from unittest import mock\ndef test_tip():\n    with mock.patch('tip.audit'): pass",
+        },
+        {"tip.py": "", "tests/test_tip.py": None},
+        "removed",
+    ),
+    "a route": (
+        {
+            "web.py": ROUTER + "@route('/tip')\ndef tip(): pass",
+            "tests/test_web.py": "import web\ndef test_tip(): assert '/tip' in web.PAGES",
+        },
+        {"web.py": ROUTER, "tests/test_web.py": None},
+        "removed",
+    ),
+    "beside a test of a parameter that went": (
+        {
+            "tip.py": "def tip(old=0): return 1",
+            "tests/test_tip.py": "import tip\ndef test_old(): tip.tip(old=1)\ndef test_tip(): assert tip.tip() == 1",
+        },
+        {"tip.py": "def tip(): return 2", "tests/test_tip.py": None},
+        "hidden",
+    ),
+    "one that fails only in company": (
+        {
+            "tip.py": "def add(): return [1]",
+            "tests/test_tip.py": FIRST + "def test_second(): assert len(tip.add()) < 2",
+        },
+        {"tip.py": "def add(to=[]): return to.append(1) or to", "tests/test_tip.py": FIRST},
+        "hidden",
     ),
     "an example that fails": (DOCTEST, {"tip.py": "def tip():\n    return 2"}, "hidden"),
 }

@@ -39,7 +39,11 @@ TEST(Pruning, WhatReliesOnAStaleHelperGoesWithIt) {
       without_gone(
           "a.py",
           "class TestA:\n    def setUp(self): gone()\n    def test_a(self): 1\ndef test_b(): 2\n"),
-      "class TestA: 0 0 def test_b(): 2");
+      "0 def test_b(): 2");
+  EXPECT_EQ(without_gone("a.py", "class TestA(Base):\n    made = gone\n    def test_a(self): 1\n"),
+            "0");
+  EXPECT_EQ(without_gone("a.js", "it('b', () => gone());\nit('c', () => b());\n"),
+            "it('c', () => b());");
   EXPECT_EQ(without_gone("a.js",
                          "describe('a', () => {\n beforeEach(() => gone());\n it('b', () => "
                          "1);\n});\nit('c', () => 2);\n"),
@@ -55,7 +59,7 @@ TEST(Pruning, ACompilersLineNamesItsDeclarationAndAWarningsDoesNot) {
   EXPECT_THAT(blamed_by("error: no\n --> tests/a.rs:4:1\nwarning: unused\n --> "
                         "tests/a.rs:1:1\nerror\n --> data.rs:1:1",
                         source),
-              ElementsAre(1));
+              ElementsAre(testing::Key(1)));
 }
 
 TEST(InlineTests, TheCodeIsTheChangesAndTheTestsAreAsTheyWere) {
@@ -71,6 +75,30 @@ TEST(InlineTests, TheCodeIsTheChangesAndTheTestsAreAsTheyWere) {
             "def f():\n    '>>> f()'\n    return 2\n");
 }
 
+TEST(InlineTests, ABodyOnTheLineOfItsDefGetsItsExamplesToo) {
+  EXPECT_EQ(
+      syntax::with_tests_of({"a.py", "def f(): return 2\n"}, {"a.py", "def f():\n    '>>> f()'\n"}),
+      "def f(): '>>> f()'; return 2\n");
+}
+
+TEST(GoneNames, AMemberIsGoneThoughAnotherTypeHasOneOfItsName) {
+  const std::vector<std::tuple<std::string, std::string, std::string>> changes{
+      {"a.go", "package a\nfunc (a A) Len() {}\nfunc (b *B) Len() {}\n",
+       "package a\nfunc (a A) Len() {}\n"},
+      {"a.js", "exports.Len = () => 1;\n", ""},
+      {"a.js", "module.exports = { a: 1, Len() {} };\n", "module.exports = { a: 1 };\n"},
+      {"a.py", "class A:\n    def __init__(self): self.Len = 1\n",
+       "class A:\n    def __init__(self): pass\n"},
+      {"a.cpp", "void TEST_SEED(int, int) {}\nint Len() { return 1; }\n", ""}};
+  for (const auto& [path, before, after] : changes) {
+    const SourceText was(path, before);
+    const SourceText now(path, after);
+    EXPECT_THAT(GoneNames({{path, &was, &now}}).missed_by({"a", Outcome::unloadable, "no Len"}),
+                ElementsAre("Len"))
+        << before;
+  }
+}
+
 TEST(GoneNames, OnlyADefinitionThatWentNowhereElseCountsByItself) {
   const SourceText was(
       "shop.py",
@@ -79,7 +107,8 @@ TEST(GoneNames, OnlyADefinitionThatWentNowhereElseCountsByItself) {
   const SourceText added("more.py", "def moves(): 1\n");
   const GoneNames gone({{"shop.py", &was, &now}, {"more.py", nullptr, &added}});
   EXPECT_THAT(gone.meant_by({"tests/a.py", "import shop\n"}), ElementsAre("went"));
-  EXPECT_THAT(gone.meant_by({"tests/a.py", "from shop import Cart\n"}), ElementsAre("get", "went"));
+  EXPECT_THAT(gone.missed_by({"a", Outcome::failed, "AttributeError: no attribute 'get'"}),
+              ElementsAre("get"));
   EXPECT_THAT(gone.meant_by({"tests/a.py", "import other\n"}), IsEmpty());
   EXPECT_THAT(
       gone.missed_by({"a", Outcome::failed, "TypeError: unexpected keyword argument 'flag'"}),
