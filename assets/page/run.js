@@ -58,7 +58,8 @@ const FINDING_HEADINGS = {
  * @type {(result: Record<string, any>) => Child} */
 const findingSections = (result) =>
   Object.entries(FINDING_HEADINGS).map(
-    ([kind, heading]) => result[kind]?.length > 0 && [html("h2", {}, heading), failures(result[kind])],
+    ([kind, heading]) =>
+      result[kind]?.length > 0 && [html("h2", {}, heading), failures(result[kind])],
   );
 
 /** @type {(state: string) => HTMLElement} */

@@ -55,7 +55,7 @@ class Bisector {
   /// One finding whose causes are sought, and the runs by which it is.
   struct Search {
     Finding suspect;
-    Probe probe;
+    Probe probe = Probe::whole;
     int tries = 1;  ///< a group has it if it shows in any of this many runs
   };
 

@@ -35,7 +35,7 @@ struct Reading {
 class Comparison {
  public:
   /// Stands for the tests that a reading runs.
-  enum class Probe : std::size_t { whole };
+  enum class Probe : std::size_t { whole };  // NOLINT(performance-enum-size): it is an index
 
   struct Confirmed {
     Finding finding;  ///< as `flaky` or `already_failing` if it did not hold up

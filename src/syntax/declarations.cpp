@@ -140,7 +140,7 @@ void add_named_in_strings(Node node, Node members, Declaration& made) {
 
 class Collector {
  public:
-  explicit Collector(Language language) : language_(language) {}
+  Collector(Language language, std::string_view text) : language_(language), text_(text) {}
 
   std::vector<Declaration> collect(Node root) {
     visit_block(root, std::nullopt, 0);
@@ -178,6 +178,14 @@ class Collector {
                     "preproc_ifdef", "preproc_if", "preproc_else"});
   }
 
+  /// Where an item's comments begin. Rust's `//!` lines are the module's, and cannot move with it.
+  [[nodiscard]] std::size_t own_comments_in(std::size_t begin, std::size_t end) const {
+    const std::string_view gap = text_.substr(begin, end - std::min(begin, end));
+    const std::size_t last = gap.rfind("//!");
+    return last == std::string_view::npos ? begin
+                                          : begin + std::min(gap.find('\n', last), gap.size());
+  }
+
   void visit(Node node, const std::vector<Node>& attributes, std::size_t gap, Parent parent,
              int depth) {
     if (is_transparent(node)) return visit_block(node, parent, depth + 1);
@@ -188,7 +196,9 @@ class Collector {
                      .end = node.end(),
                      .line = first.line(),
                      .last_line = node.last_line()};
-    if (language_ == Language::rust) std::tie(made.doc_begin, made.doc_end) = {gap, made.begin};
+    if (language_ == Language::rust)
+      std::tie(made.doc_begin, made.doc_end) =
+          std::pair(own_comments_in(gap, made.begin), made.begin);
     const Node members = is_import(inner) ? Node() : describe(inner, made);
     made.is_test = made.is_test || (parent && found_[*parent].is_test) ||
                    std::ranges::any_of(attributes, is_test_attribute) || holds_tests(inner);
@@ -302,6 +312,7 @@ class Collector {
   }
 
   Language language_;
+  std::string_view text_;
   std::vector<Declaration> found_;
   std::set<std::size_t> subclasses_;
 };
@@ -311,7 +322,7 @@ class Collector {
 SourceText::SourceText(std::string file, std::string content)
     : path(std::move(file)),
       text(std::move(content)),
-      declarations(Collector(language_of(path)).collect(Tree(path, text).root())) {}
+      declarations(Collector(language_of(path), text).collect(Tree(path, text).root())) {}
 
 std::string_view SourceText::text_of(std::size_t index) const {
   const Declaration& declaration = declarations.at(index);

@@ -53,6 +53,13 @@ std::string doc_of(const SourceText& source, const Declaration& each) {
   return source.text.substr(each.doc_begin, each.doc_end - each.doc_begin);
 }
 
+/// A function that moved out leaves an import or a module of its name, which is not it.
+using Identity = std::pair<Declaration::Kind, std::string>;
+
+Identity identity_of(const SourceText& source, std::size_t index) {
+  return {source.declarations[index].kind, source.qualified_name(index)};
+}
+
 struct Edit {
   std::size_t begin = 0;
   std::size_t end = 0;
@@ -96,23 +103,23 @@ std::string without_declarations(const SourceText& source, const std::set<std::s
 
 std::string with_tests_of(const SourceText& changed, const SourceText& original) {
   std::vector<Edit> edits;
-  std::map<std::string, const Declaration*> code;
+  std::map<Identity, const Declaration*> code;
   for (std::size_t index = 0; index < changed.declarations.size(); ++index) {
     const Declaration& each = changed.declarations[index];
     if (is_outermost_test(changed, each))
       edits.push_back({each.doc_end == each.begin ? each.doc_begin : each.begin, each.end, ""});
-    if (!each.is_test) code[changed.qualified_name(index)] = &each;
+    if (!each.is_test) code[identity_of(changed, index)] = &each;
   }
   for (std::size_t index = 0; index < original.declarations.size(); ++index) {
     const Declaration& was = original.declarations[index];
     const std::string doc = doc_of(original, was);
-    const auto same = code.find(original.qualified_name(index));
+    const auto same = code.find(identity_of(original, index));
     if (!was.is_test && !was.name.empty() && same != code.end() &&
         (contains(doc, "```") || contains(doc, ">>>")))
       edits.push_back(restored_doc(changed, *same->second, doc));
     if (!is_outermost_test(original, was)) continue;
     const std::string test = "\n" + std::string(original.text_of(index)) + "\n";
-    const auto holder = was.parent ? code.find(original.qualified_name(*was.parent)) : code.end();
+    const auto holder = was.parent ? code.find(identity_of(original, *was.parent)) : code.end();
     if (!was.parent) edits.push_back({changed.text.size(), changed.text.size(), test});
     if (holder != code.end() && changed.text[holder->second->end - 1] == '}')
       edits.push_back({holder->second->end - 1, holder->second->end - 1, test});

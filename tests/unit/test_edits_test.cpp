@@ -81,6 +81,21 @@ TEST(InlineTests, ABodyOnTheLineOfItsDefGetsItsExamplesToo) {
       "def f(): '>>> f()'; return 2\n");
 }
 
+TEST(InlineTests, ExamplesAreNotPutOnWhatOnlyBearsTheNameOfTheirFunction) {
+  const std::vector<std::tuple<std::string, std::string, std::string>> moves{
+      {"a.rs", "/// ```\npub fn f() {}\n", "//! A.\nmod f;\npub use f::{f, g};\n"},
+      {"a.py", "def f():\n    '>>> f()'\n", "from b import f, g\n"},
+      {"a.py", "def f():\n    '>>> f()'\n", "f = other\n"}};
+  for (const auto& [path, before, after] : moves)
+    EXPECT_EQ(syntax::with_tests_of({path, after}, {path, before}), after);
+}
+
+TEST(InlineTests, AModulesOwnDocumentationStaysAtItsTop) {
+  EXPECT_EQ(syntax::with_tests_of({"a.rs", "//! A.\nmod b;\npub fn f() {}\n"},
+                                  {"a.rs", "//! A.\n/// ```\npub fn f() {}\n"}),
+            "//! A.\nmod b;\n/// ```\npub fn f() {}\n");
+}
+
 TEST(GoneNames, AMemberIsGoneThoughAnotherTypeHasOneOfItsName) {
   const std::vector<std::tuple<std::string, std::string, std::string>> changes{
       {"a.go", "package a\nfunc (a A) Len() {}\nfunc (b *B) Len() {}\n",
