@@ -23,7 +23,8 @@ Character first_character(std::string_view text) {
   const auto bytes = static_cast<std::size_t>(std::countl_one(lead));
   if (bytes < 2 || bytes > 4 || bytes > text.size()) return {};
   unsigned code = lead & (0x7FU >> bytes);
-  for (const unsigned char byte : text.substr(1, bytes - 1)) {
+  for (const char each : text.substr(1, bytes - 1)) {
+    const auto byte = static_cast<unsigned char>(each);
     if ((byte & 0xC0U) != 0x80U) return {};
     code = (code << 6U) | (byte & 0x3FU);
   }

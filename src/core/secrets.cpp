@@ -70,7 +70,8 @@ bool is_ordinary(const std::string& value) {
 std::size_t changes_of_kind(std::string_view text) {
   std::size_t changes = 0;
   int last = 0;
-  for (const unsigned char letter : text) {
+  for (const char each : text) {
+    const auto letter = static_cast<unsigned char>(each);
     if (std::isalnum(letter) == 0) continue;
     const int kind = std::isdigit(letter) != 0 ? 1 : 2 + (std::isupper(letter) != 0 ? 1 : 0);
     if (last != 0 && kind != last) ++changes;

@@ -103,11 +103,11 @@ std::vector<Group> Bisector::explain_unverified(const Finding& finding, const Gr
   return found;
 }
 
-void Bisector::record(const Group& group, Cause::Kind kind, Finding finding,
+void Bisector::record(const Group& group, Cause::Kind kind, const Finding& finding,
                       const regression::Repeats& repeats) {
   Cause& cause = causes_[group];
   if (kind > cause.kind) cause = {kind, std::move(cause.findings), repeats.change, repeats.control};
-  cause.findings.try_emplace(finding.test.id, std::move(finding));
+  cause.findings.try_emplace(finding.test.id, finding);
 }
 
 std::vector<Group> Bisector::confirmed_causes(const Group& group, const Search& search) {
@@ -174,7 +174,7 @@ bool Bisector::confirm(const Group& suspects, const Search& search) {
   shown->tally = repeats.change;
   shown->is_intermittent = repeats.pattern == Pattern::intermittent;
   repeats.control.runs *= static_cast<int>(suspects.size());
-  record(suspects, kind_of(repeats.pattern), std::move(*shown), repeats);
+  record(suspects, kind_of(repeats.pattern), *shown, repeats);
   return true;
 }
 

@@ -70,7 +70,7 @@ class Bisector {
                      std::set<Group>& tried);
   Group shrink(Group group, const Search& search);
   bool confirm(const Group& suspects, const Search& search);
-  void record(const Group& group, Cause::Kind kind, Finding finding,
+  void record(const Group& group, Cause::Kind kind, const Finding& finding,
               const regression::Repeats& repeats);
 
   MergeSet* set_;

@@ -101,9 +101,7 @@ Json write(const T& value) {
     return value;
   } else if constexpr (std::derived_from<T, ObjectId>) {
     return value.str();
-  } else if constexpr (std::same_as<T, Finding::Kind>) {
-    return to_string(value);
-  } else if constexpr (std::same_as<T, Outcome>) {
+  } else if constexpr (std::same_as<T, Finding::Kind> || std::same_as<T, Outcome>) {
     return to_string(value);
   } else if constexpr (Optional<T>) {
     return value ? write(*value) : Json();

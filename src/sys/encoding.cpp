@@ -10,8 +10,8 @@ namespace handoff::sys {
 std::optional<std::string> decode_text(std::string_view bytes) {
   const auto size = static_cast<int32_t>(bytes.size());
   UErrorCode status = U_ZERO_ERROR;
-  icu::UnicodeString text(bytes.data(), size,
-                          ucnv_detectUnicodeSignature(bytes.data(), size, nullptr, &status));
+  const char* start = bytes.data();
+  icu::UnicodeString text(start, size, ucnv_detectUnicodeSignature(start, size, nullptr, &status));
   if (text.indexOf(u'\0') >= 0) return std::nullopt;
   while (text.charAt(0) == u'\uFEFF') text.remove(0, 1);
   std::string utf8;
