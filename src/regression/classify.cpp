@@ -92,6 +92,15 @@ Finding of_vanished_test(const std::string& id, const OldTest& old, const Observ
           .is_reached = true};
 }
 
+/// The fault that kept a test from running. One that fails on both sides lets its tests run.
+const Fault* fault_that_stops(const std::string& id, const TestReport& base,
+                              const TestReport& changed) {
+  const Fault* fault = fault_over(changed, id);
+  const bool is_old =
+      fault != nullptr && fault->outcome == Outcome::failed && fault_over(base, id) != nullptr;
+  return is_old ? nullptr : fault;
+}
+
 void add_what_faults_hide(const Observations& seen, std::map<std::string, Finding>& found) {
   // To delete or skip a file that cannot load proves no more than to keep it.
   for (const auto& fault : seen.base.faults()) {
@@ -106,8 +115,8 @@ void add_what_faults_hide(const Observations& seen, std::map<std::string, Findin
   }
   // A fault that the base has too excuses no test that ran in spite of it.
   for (const auto& [id, was] : seen.base.tests()) {
-    const Fault* fault =
-        was.passed() && !seen.changed.tests().contains(id) ? fault_over(seen.changed, id) : nullptr;
+    if (!was.passed() || seen.changed.tests().contains(id)) continue;
+    const Fault* fault = fault_that_stops(id, seen.base, seen.changed);
     if (fault != nullptr && !found.at(as_result(*fault).id).blames())
       found[id] = {Kind::broke, {id, fault->outcome, fault->message}};
   }
@@ -165,7 +174,7 @@ Strings vanished_tests(const TestReport& base, const TestReport& changed) {
     const auto parent = changed.tests().find(family_of(id, base.separators()));
     const bool was_cut_short = parent != changed.tests().end() && parent->second.breaks_suite() &&
                                base.passed(parent->first);
-    if (!was_cut_short && fault_over(changed, id) == nullptr) ids.push_back(id);
+    if (!was_cut_short && fault_that_stops(id, base, changed) == nullptr) ids.push_back(id);
   }
   return ids;
 }

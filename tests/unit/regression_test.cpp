@@ -40,6 +40,7 @@ class FakeJudge final : public judge::Judge {
       for (const auto& [id, body] : bodies) {
         if (question.selection.includes(id)) report.add(run(id, body, all));
       }
+      if (contains(texts[index], "exit(1)")) report.add_fault({path, Outcome::failed});
     }
     if (contains(all, "leak") && !report.has_failure() && question.selection.everything())
       report.add_fault({outside_tests(".", "leak"), Outcome::failed});
@@ -89,6 +90,8 @@ const Files& usual_files() {
 std::vector<Row> table() {
   const Files unloadable{{"test_f.py", "import absent\nimport code\ndef test_f(): f(1)\n"}};
   const Files red{{"test_f.py", "def test_f(): f(2); g(1)\n"}};
+  const Files exits{{"test_f.py", "exit(1)\ndef test_f(): f(1)\ndef test_more(): g(1)\n"}};
+  const std::string exits_with_less = "exit(1)\ndef test_more(): g(1)\n";
   const Files checked{{"checker", "test_f.py::test_f"}};
   const Files updated{{"code.py", broken}, {"test_f.py", "def test_f(): f(2)\n"}};
   const auto refused = Verdict::refused;
@@ -189,6 +192,15 @@ std::vector<Row> table() {
         {"code.py", "def f(): 1\ndef g(): 1\ndef h(): 1\n"}},
        {{"code.py", broken}, {"test_f.py", ""}},
        {"hidden test_f.py::test_f", "removed test_f.py::test_h"},
+       refused},
+      {"DeletesATestOfAFileThatFailsAtItsEnd",
+       exits,
+       {{"test_f.py", exits_with_less}},
+       {"already_failing test_f.py", "removed test_f.py::test_f"}},
+      {"HidesATestOfAFileThatFailsAtItsEnd",
+       exits,
+       {{"code.py", broken}, {"test_f.py", exits_with_less}},
+       {"already_failing test_f.py", "hidden test_f.py::test_f"},
        refused},
       {"LeavesAnOldFailure", red, {{"README", "A shop."}}, {"already_failing test_f.py::test_f"}},
       {"MovesAnOldFailure",
