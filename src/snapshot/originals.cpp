@@ -9,6 +9,7 @@
 
 #include "git/repository.hpp"
 #include "sys/hash.hpp"
+#include "sys/parallel.hpp"
 
 namespace handoff::snapshot {
 namespace {
@@ -35,13 +36,15 @@ std::optional<struct stat> status_of(const sys::Descriptor& root, const git::Ent
 }
 
 std::vector<std::int64_t> times_on_disk(const Path& root, const std::vector<git::Entry>& files) {
+  constexpr std::size_t batch = 2000;
   const sys::Descriptor folder = open_folder(root);
-  std::vector<std::int64_t> times;
-  times.reserve(files.size());
-  for (const auto& file : files) {
-    const auto status = status_of(folder, file);
-    times.push_back(status ? (status->st_mtim.tv_sec * second) + status->st_mtim.tv_nsec : 0);
-  }
+  std::vector<std::int64_t> times(files.size());
+  sys::parallel_for((files.size() + batch - 1) / batch, sys::usable_cores(), [&](std::size_t part) {
+    for (std::size_t at = part * batch; at < std::min((part + 1) * batch, files.size()); ++at) {
+      if (const auto status = status_of(folder, files[at]))
+        times[at] = (status->st_mtim.tv_sec * second) + status->st_mtim.tv_nsec;
+    }
+  });
   return times;
 }
 
