@@ -36,6 +36,8 @@ struct Command {
   /// If it has to be killed, SIGTERM first gives it a moment to remove its lock files.
   bool holds_locks = false;
   std::optional<Observation> observation;
+  /// If set, the only places to which it can write; see write_limit.hpp.
+  std::optional<std::vector<Path>> writable;
 };
 
 /// How a running command is observed and limited.

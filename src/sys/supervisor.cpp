@@ -18,6 +18,7 @@
 #include "sys/error.hpp"
 #include "sys/processes.hpp"
 #include "sys/tracer.hpp"
+#include "sys/write_limit.hpp"
 
 // All that runs after fork() here takes no lock that another thread could have held, but for the
 // allocator's, which fork() frees.
@@ -187,7 +188,7 @@ Supervisor::Supervisor(const Command& command, const std::vector<Descriptor>& st
   for (const auto& stream : streams) kept.push_back(stream.get());
   const int inherited = static_cast<int>(kept.size());
   static const bool has_pidfd = static_cast<bool>(descriptor_of(getpid()));
-  if (command.is_childless && has_pidfd && std::ranges::min(kept) >= inherited) {
+  if (command.is_childless && !command.writable && has_pidfd && std::ranges::min(kept) >= inherited) {
     is_the_command_ = true;
     pid_ = program.start(kept);
     if (pid_ < 0) throw_errno("cannot start " + command.argv.front());
@@ -209,6 +210,7 @@ Supervisor::Supervisor(const Command& command, const std::vector<Descriptor>& st
     for (const int each : command.namespaces) {
       if (setns(each, 0) != 0) _exit(126);
     }
+    if (command.writable && !limit_writes(*command.writable)) _exit(126);
     keep_only(kept, inherited);
     guard(command, program, cleanup, inherited);
   }
