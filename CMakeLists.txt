@@ -4,7 +4,8 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_C_FLAGS_RELEASE -O2 CACHE STRING "")
 set(CMAKE_CXX_FLAGS_RELEASE -O2 CACHE STRING "")
-project(handoff VERSION 0.1.0 LANGUAGES C CXX)
+include(cmake/zig.cmake)
+project(handoff VERSION 0.2.0 LANGUAGES C CXX)
 
 option(HANDOFF_TESTS "Build the unit tests" OFF)
 option(HANDOFF_BATCHES "Compile several files at once: quicker from nothing, slower after an edit" ON)
@@ -15,18 +16,13 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-include(cmake/ccache.cmake)
-find_package(CLI11 REQUIRED)
-find_package(CURL REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(OpenSSL REQUIRED)
-find_package(pugixml REQUIRED)
 find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
-pkg_check_modules(ICU REQUIRED IMPORTED_TARGET icu-uc)
-pkg_check_modules(TOML REQUIRED IMPORTED_TARGET tomlplusplus)
+if(HANDOFF_TARGET)
+  include(cmake/bundled_libraries.cmake)
+else()
+  include(cmake/ccache.cmake)
+  include(cmake/system_libraries.cmake)
+endif()
 include(cmake/tree_sitter.cmake)
 include(cmake/sanitizers.cmake)
 
@@ -58,25 +54,29 @@ add_custom_command(
   VERBATIM)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/src/cli/main.cpp$")
+list(FILTER sources EXCLUDE REGEX "/src/(cli/main.cpp$|sys/linux/|sys/posix/)")
 add_library(handoff_lib STATIC ${sources} embedded_assets.cpp)
 target_include_directories(handoff_lib PUBLIC src)
 target_compile_definitions(handoff_lib PUBLIC HANDOFF_VERSION="${PROJECT_VERSION}")
-target_link_libraries(handoff_lib
-  PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-  PRIVATE OpenSSL::Crypto pugixml::pugixml CURL::libcurl PkgConfig::HTTPLIB PkgConfig::TOML
-          CLI11::CLI11 PkgConfig::ICU tree_sitter)
+target_link_libraries(handoff_lib PUBLIC libraries Threads::Threads PRIVATE tree_sitter)
 if(HANDOFF_BATCHES)
-  include(cmake/batches.cmake)
-  compile_in_batches(handoff_lib ${sources})
+  # Most of the time of compiling and of linting goes to headers and templates, once for each batch.
+  # So no two files of a folder may have the same private name.
+  set_target_properties(handoff_lib PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 34)
+  set_source_files_properties(embedded_assets.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 else()
   target_precompile_headers(handoff_lib PRIVATE
     <algorithm> <chrono> <filesystem> <functional> <future> <map> <mutex> <optional> <ranges> <set>
     <span> <string> <variant> <vector> <fmt/format.h> <nlohmann/json.hpp>)
 endif()
 
+include(cmake/back_ends.cmake)
 add_executable(handoff src/cli/main.cpp)
-target_link_libraries(handoff PRIVATE handoff_lib)
+target_link_libraries(handoff PRIVATE ${back_end} handoff_lib)
+# So that the back end of other systems is tested on Linux.
+add_executable(portable EXCLUDE_FROM_ALL src/cli/main.cpp)
+target_link_libraries(portable PRIVATE posix_back_end handoff_lib)
+set_target_properties(portable PROPERTIES OUTPUT_NAME handoff RUNTIME_OUTPUT_DIRECTORY posix)
 include(cmake/install.cmake)
 
 if(HANDOFF_TESTS)
@@ -86,7 +86,7 @@ if(HANDOFF_TESTS)
   # It links only in the build with ASan. The others have it so that it is linted.
   add_executable(fuzzer EXCLUDE_FROM_ALL tests/fuzz/libfuzzer_entry.cpp tests/fuzz/json_mutator.cpp)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
-  target_link_libraries(fuzzer PRIVATE fuzz_targets)
+  target_link_libraries(fuzzer PRIVATE fuzz_targets ${back_end})
 
   file(GLOB unit_tests CONFIGURE_DEPENDS tests/unit/*.cpp)
   add_executable(unit_tests ${unit_tests})
@@ -95,5 +95,5 @@ if(HANDOFF_TESTS)
     target_precompile_headers(unit_tests PRIVATE <gmock/gmock.h> <filesystem> <functional> <random>)
   endif()
   target_compile_definitions(unit_tests PRIVATE HANDOFF_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_link_libraries(unit_tests PRIVATE fuzz_targets GTest::gtest_main GTest::gmock)
+  target_link_libraries(unit_tests PRIVATE fuzz_targets ${back_end} GTest::gtest_main GTest::gmock)
 endif()

@@ -28,40 +28,27 @@ outputs:
 runs:
   using: composite
   steps:
-    - name: Look for an installed handoff
-      id: look
+    - name: Install handoff, unless it is there
+      id: install
       shell: bash
+      env:
+        REPOSITORY: ${{ github.action_repository }}
       run: |
         if command -v handoff; then exit; fi
-        cd "$GITHUB_ACTION_PATH"
-        key=$(find CMakeLists.txt assets cmake src third_party /etc/os-release -xtype f -print0 |
-          sort -z | xargs -0 sha256sum | sha256sum | cut -c -16)
-        echo "key=handoff-$RUNNER_ARCH-$key" >>"$GITHUB_OUTPUT"
-
-    # Restored and saved in two steps, so that a job with a red verdict still keeps its build.
-    - name: Restore an earlier build
-      id: restore
-      if: steps.look.outputs.key != ''
-      uses: actions/cache/restore@v4
-      with:
-        path: ${{ runner.temp }}/handoff
-        key: ${{ steps.look.outputs.key }}
-
-    - name: Install handoff
-      if: steps.look.outputs.key != ''
-      shell: bash
-      run: |
-        if [ ! -x "$RUNNER_TEMP/handoff/bin/handoff" ]; then
-          "$GITHUB_ACTION_PATH/scripts/install" --prefix "$RUNNER_TEMP/handoff" --with-libraries
-        fi
-        echo "$RUNNER_TEMP/handoff/bin" >>"$GITHUB_PATH"
-
-    - name: Keep the build
-      if: steps.look.outputs.key != '' && steps.restore.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
-      with:
-        path: ${{ runner.temp }}/handoff
-        key: ${{ steps.look.outputs.key }}
+        # The action and the program have one version.
+        version=$(sed -n 's/^project(handoff VERSION \([0-9.]*\).*/\1/p' "$GITHUB_ACTION_PATH/CMakeLists.txt")
+        name=handoff-$version-linux-$(uname -m)
+        release=$GITHUB_SERVER_URL/${REPOSITORY:-$GITHUB_REPOSITORY}/releases/download/v$version
+        cd "$(mktemp -d "$RUNNER_TEMP/handoff-XXXXXX")"
+        for file in "$name.tar.gz" SHA256SUMS; do
+          curl --fail --silent --show-error --location --retry 3 --output "$file" "$release/$file" || {
+            echo "::error::Cannot get $release/$file. Push the tag v$version to make that release, or install handoff in an earlier step."
+            exit 3
+          }
+        done
+        sha256sum --check --ignore-missing SHA256SUMS
+        tar -xzf "$name.tar.gz"
+        echo "$PWD/$name/bin" >>"$GITHUB_PATH"
 
     # Only on GitHub's own machines, which are thrown away after the job.
     - name: Allow the sandbox

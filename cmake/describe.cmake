@@ -1,6 +1,7 @@
 # Has PROGRAM write its manual page and its completions into OUT.
 function(describe file)
-  execute_process(COMMAND ${PROGRAM} ${ARGN} OUTPUT_FILE ${OUT}/${file} COMMAND_ERROR_IS_FATAL ANY)
+  execute_process(COMMAND ${EMULATOR} ${PROGRAM} ${ARGN} OUTPUT_FILE ${OUT}/${file}
+                  COMMAND_ERROR_IS_FATAL ANY)
 endfunction()
 
 foreach(shell bash zsh fish)

@@ -1,17 +1,25 @@
-# What is installed, and the Debian package of it.
+# What is installed: below a prefix, as a Debian package, or in a wheel.
 include(GNUInstallDirs)
 
 set(shipped ${PROJECT_BINARY_DIR}/shipped)
-add_custom_command(
-  TARGET handoff POST_BUILD
-  COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:handoff> -DOUT=${shipped}
-          -P ${PROJECT_SOURCE_DIR}/cmake/describe.cmake
-  VERBATIM)
+file(MAKE_DIRECTORY ${shipped})
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  add_custom_command(
+    TARGET handoff POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -DEMULATOR=${CMAKE_CROSSCOMPILING_EMULATOR}
+            -DPROGRAM=$<TARGET_FILE:handoff> -DOUT=${shipped}
+            -P ${PROJECT_SOURCE_DIR}/cmake/describe.cmake
+    VERBATIM)
+endif()
 
-# `scripts/install --with-libraries` fills that folder.
-set_target_properties(handoff PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/handoff")
-# As RPATH, and not RUNPATH, it also serves what those libraries need.
-target_link_options(handoff PRIVATE LINKER:--disable-new-dtags)
+# The program holds these packages' code, so their licences go with it.
+file(READ LICENSE notices)
+foreach(package IN LISTS licensed)
+  file(READ ${licence_of_${package}} text)
+  string(APPEND notices "\n\n== ${package} ==\n\n${text}")
+endforeach()
+file(WRITE ${shipped}/copyright "${notices}")
+
 install(TARGETS handoff)
 install(FILES ${shipped}/handoff.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${shipped}/bash DESTINATION share/bash-completion/completions RENAME handoff)
@@ -24,41 +32,34 @@ install(CODE "
   endif()
   file(INSTALL \"${shipped}/zsh\" DESTINATION \"\${CMAKE_INSTALL_PREFIX}/share/zsh/\${folder}\"
        RENAME _handoff)")
-install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE ${shipped}/copyright
+        DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY schemas DESTINATION share/handoff)
 # The manual links to them.
-file(MAKE_DIRECTORY ${shipped})
 file(CREATE_LINK ../../handoff/schemas ${shipped}/schemas SYMBOLIC)
 install(FILES ${shipped}/schemas DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
-# The program holds these packages' code, so their licences go with it.
-file(READ LICENSE notices)
-file(GLOB licences ${modules}/tree-sitter*/LICENSE ${modules}/vega/LICENSE
-     ${modules}/vega-lite/LICENSE /usr/share/doc/libcli11-dev/copyright
-     /usr/share/doc/nlohmann-json3-dev/copyright)
-foreach(licence IN LISTS licences)
-  cmake_path(GET licence PARENT_PATH package)
-  cmake_path(GET package FILENAME package)
-  file(READ ${licence} text)
-  string(APPEND notices "\n\n== ${package} ==\n\n${text}")
-endforeach()
-file(WRITE ${shipped}/copyright "${notices}")
-install(FILES ${shipped}/copyright DESTINATION ${CMAKE_INSTALL_DOCDIR})
+if(SKBUILD)
+  set(in_wheel COMPONENT wheel EXCLUDE_FROM_ALL)
+  install(PROGRAMS $<TARGET_FILE:handoff> release/handoff-gate DESTINATION ${SKBUILD_SCRIPTS_DIR} ${in_wheel})
+  install(FILES ${shipped}/handoff.1.gz DESTINATION ${SKBUILD_DATA_DIR}/share/man/man1 ${in_wheel})
+  install(FILES ${shipped}/copyright DESTINATION ${SKBUILD_METADATA_DIR}/licenses ${in_wheel})
+endif()
 
 set(CPACK_GENERATOR DEB)
-set(CPACK_STRIP_FILES ON)
 set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
     OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 set(CPACK_PACKAGE_CONTACT "Handoff <handoff@handoff.invalid>" CACHE STRING "The .deb's maintainer")
-set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "checks the places where one agent's code relies on another's")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "finds which of several AI agents' branches can land, and lands them")
 set(CPACK_PACKAGE_DESCRIPTION
-    "Handoff finds the dependencies between parts of a project that several AI
-agents write, and proves them with the project's tests. It finds branches that
-pass alone and fail together, and scores agents under six protocols.")
+    "Branches that AI agents write at once can each pass and yet fail together.
+Handoff finds the most that pass together, lands the tree that it tested, and
+has the rest repaired. It also scores agents under six protocols.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "git (>= 1:2.39), bubblewrap")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "python3-pytest, ca-certificates")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS podman)
+string(REPLACE x86_64 amd64 architecture "${CMAKE_SYSTEM_PROCESSOR}")
+string(REPLACE aarch64 arm64 CPACK_DEBIAN_PACKAGE_ARCHITECTURE "${architecture}")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "git (>= 1:2.39)")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "bubblewrap, ca-certificates")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "podman, python3-pytest")
 include(CPack)

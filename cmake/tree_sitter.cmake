@@ -15,6 +15,12 @@ if(NOT EXISTS ${modules}/.${wanted})
   file(TOUCH ${modules}/.${wanted})
 endif()
 
+file(GLOB packages RELATIVE ${modules} ${modules}/tree-sitter* ${modules}/vega ${modules}/vega-lite)
+foreach(package IN LISTS packages)
+  set(licence_of_${package} ${modules}/${package}/LICENSE)
+endforeach()
+list(APPEND licensed ${packages})
+
 set(runtime ${modules}/tree-sitter/vendor/tree-sitter/lib)
 add_library(tree_sitter STATIC ${runtime}/src/lib.c)
 target_include_directories(tree_sitter SYSTEM PUBLIC ${runtime}/include)

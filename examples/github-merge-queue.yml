@@ -5,8 +5,6 @@ name: Handoff
 on:
   pull_request:
   merge_group:
-  push:
-    branches: [main] # only a build that is cached here serves the other two
 
 permissions:
   contents: read
@@ -20,7 +18,7 @@ jobs:
           fetch-depth: 0 # the base has to be there
       # Install what your tests need.
       - run: python3 -m venv .venv && .venv/bin/pip install --editable . pytest
-      # OWNER is whoever holds your copy of Handoff.
-      - uses: OWNER/handoff@main
+      # OWNER is whoever holds your copy of Handoff, with a release of that version.
+      - uses: OWNER/handoff@v0.2.0
         with:
           junit: handoff.xml

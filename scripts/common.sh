@@ -37,11 +37,18 @@ need_program() {
   command -v "$1" >/dev/null || need_packages "${@:2}"
 }
 
-configure() {
-  need_packages g++ cmake ninja-build pkg-config git bubblewrap ca-certificates libcli11-dev \
-    libcpp-httplib-dev libcurl4-openssl-dev libfmt-dev libpugixml-dev libssl-dev \
-    libtomlplusplus-dev nlohmann-json3-dev libicu-dev zlib1g-dev libbrotli-dev
+need_build_tools() {
+  need_packages cmake ninja-build git ca-certificates
   need_program npm npm # it fetches tree-sitter and Vega-Lite
+}
+
+configure() {
+  if [ "$preset" != macos ]; then
+    need_packages g++ cmake ninja-build git ca-certificates pkg-config bubblewrap libcli11-dev \
+      libcpp-httplib-dev libcurl4-openssl-dev libfmt-dev libmbedtls-dev libpugixml-dev libssl-dev \
+      libtomlplusplus-dev nlohmann-json3-dev libicu-dev zlib1g-dev libbrotli-dev
+  fi
+  need_build_tools
   # A build that came along with a moved or copied checkout belongs to the old one.
   if [ -f "$build_folder/CMakeCache.txt" ] &&
     ! [ "$(sed -n 's/^CMAKE_HOME_DIRECTORY:INTERNAL=//p' "$build_folder/CMakeCache.txt")" -ef "$root" ]; then
@@ -69,9 +76,11 @@ use_preset() {
   build_folder=$root/build-$preset
   case $preset in
     release) build_folder=$root/build ;;
+    quick) ;;
+    macos) use_release_tools ;;
     dev) need_packages ccache ;;
     address | thread) need_packages ccache clang-19 libclang-rt-19-dev llvm-19 ;;
-    *) echo "The presets are dev, release, address and thread." >&2 && exit 2 ;;
+    *) echo "The presets are release, quick, dev, address, thread and macos." >&2 && exit 2 ;;
   esac
 }
 
@@ -80,16 +89,25 @@ has_pytest() {
   "$(command -v python || echo python3)" -c 'import pytest' 2>/dev/null
 }
 
-# Puts the Python tools of tests/tools/requirements.txt first on PATH.
-use_python_tools() {
-  local venv=$root/build/venv wanted=$root/tests/tools/requirements.txt
-  if ! cmp -s "$wanted" "$venv/requirements.txt"; then
+# use_venv FOLDER REQUIREMENTS: puts those Python packages first on PATH.
+use_venv() {
+  if ! cmp -s "$2" "$1/requirements.txt"; then
     need_packages python3 python3-venv
-    /usr/bin/python3 -m venv --clear "$venv"
-    "$venv/bin/pip" install --quiet --disable-pip-version-check -r "$wanted" >&2
-    cp "$wanted" "$venv/requirements.txt"
+    /usr/bin/python3 -m venv --clear "$1"
+    "$1/bin/pip" install --quiet --disable-pip-version-check -r "$2" >&2
+    cp "$2" "$1/requirements.txt"
   fi
-  PATH=$venv/bin:$PATH
+  PATH=$1/bin:$PATH
+}
+
+use_python_tools() {
+  use_venv "$root/build/venv" "$root/tests/tools/requirements.txt"
+}
+
+# Zig, and what makes a wheel.
+use_release_tools() {
+  need_build_tools
+  use_venv "$root/build/release-tools" "$root/release/requirements.txt"
 }
 
 install_node_tools() {

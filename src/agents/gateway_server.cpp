@@ -113,8 +113,8 @@ GatewayServer::GatewayServer(Gateway& gateway)
       .set_write_timeout(std::chrono::minutes(5));
   server.set_address_family(AF_UNIX);
 
-  const sys::Descriptor folder = sys::open_folder(folder_.path());
-  if (!server.bind_to_port(sys::short_socket_name(folder, socket().filename()), 1)) {
+  const auto bind = [&](const std::string& name) { return server.bind_to_port(name, 1); };
+  if (!sys::with_short_name(socket(), bind)) {
     throw EnvironmentError("the model gateway cannot listen on " + socket().string());
   }
   http_->thread = std::jthread([http = http_.get()] {

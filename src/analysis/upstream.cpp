@@ -53,7 +53,7 @@ std::string state_in(const Json& result) {
   return digits;
 }
 
-std::vector<TestResult> failures_in(const Json& result, const Json& record) {
+std::vector<TestResult> upstream_failures(const Json& result, const Json& record) {
   std::vector<TestResult> failing;
   for (const auto& selector : member(member(member(result, "groups"), "integrated"), "selectors")) {
     const std::string status = text_of(
@@ -85,7 +85,7 @@ void follow_edges(std::vector<Json> records, const Json& manifest, Observation& 
       }
       edge->states.resize(run.checkpoints.size() - 1, "--0");
       edge->states.push_back(state_in(result));
-      edge->failing = failures_in(result, record);
+      edge->failing = upstream_failures(result, record);
     }
   }
   for (auto& edge : run.edges) {

@@ -5,6 +5,7 @@
 
 #include "sys/error.hpp"
 #include "sys/hash.hpp"
+#include "sys/platform.hpp"
 #include "sys/privacy.hpp"
 
 namespace handoff::campaign {
@@ -100,7 +101,7 @@ std::optional<std::string> Slurm::submit_array(std::span<const Path> places) {
   sys::write_file(batch, lines);
   fs::create_directories(logs());
 
-  Strings worker{fs::read_symlink("/proc/self/exe"), "campaign", campaign.file, "--batch", batch};
+  Strings worker{fs::canonical(sys::own_program()), "campaign", campaign.file, "--batch", batch};
   if (!matrix_->options().sandbox) worker.emplace_back("--sandbox=off");
   if (!matrix_->options().cache) worker.emplace_back("--no-cache");
   if (matrix_->options().pull) worker.emplace_back("--pull");

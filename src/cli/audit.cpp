@@ -5,13 +5,13 @@
 namespace handoff::cli {
 namespace {
 
-struct Arguments {
+struct AuditArguments {
   std::string task;
   std::optional<double> budget;
   bool pull = false;
 };
 
-discover::AuditResult audit_with_progress(const Arguments& arguments, const Common& common) {
+discover::AuditResult audit_with_progress(const AuditArguments& arguments, const Common& common) {
   render::Panel panel;
   discover::AuditRequest request{.config = config_file(arguments.task, common),
                                  .options = judge_options(common),
@@ -21,8 +21,8 @@ discover::AuditResult audit_with_progress(const Arguments& arguments, const Comm
   return discover::audit(request);
 }
 
-Action declare(Flags& flags) {
-  const auto arguments = std::make_shared<Arguments>();
+Action declare_audit(Flags& flags) {
+  const auto arguments = std::make_shared<AuditArguments>();
   flags.text("task", arguments->task, "DIR", "A task's folder; by default, the working tree");
   flags.number("--budget", arguments->budget, 1, 1e9,
                "Seconds in which to search the suite for better tests; by default 600");
@@ -39,7 +39,7 @@ Action declare(Flags& flags) {
 
 Command audit_command() {
   return {"audit", "Prove that each handoff's tests need both of its sides", "handoff audit",
-          declare};
+          declare_audit};
 }
 
 }  // namespace handoff::cli

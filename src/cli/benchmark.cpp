@@ -83,7 +83,7 @@ ExitCode run_benchmark(const BenchmarkArguments& arguments, const Common& common
                                                                                     : no_verdict;
 }
 
-Action declare(Flags& flags) {
+Action declare_benchmark(Flags& flags) {
   const auto arguments = std::make_shared<BenchmarkArguments>();
   arguments->import.declare(flags, "For the tasks, campaign.toml, the runs and report.html");
   declare_agent(flags, "--agent", "--", arguments->agent, "The");
@@ -100,7 +100,7 @@ Command benchmark_command() {
   return {"benchmark", "Import a published benchmark, run it, and write the report",
           "handoff benchmark asyncodebench https://github.com/KaituoZhang/AsynCodeBench --out "
           "study --agent reference",
-          declare};
+          declare_benchmark};
 }
 
 }  // namespace handoff::cli

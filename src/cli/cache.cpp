@@ -7,13 +7,13 @@
 namespace handoff::cli {
 namespace {
 
-struct Arguments {
+struct CacheArguments {
   std::string action = "show";
   bool all = false;
 };
 
-Action declare(Flags& flags) {
-  const auto arguments = std::make_shared<Arguments>();
+Action declare_cache(Flags& flags) {
+  const auto arguments = std::make_shared<CacheArguments>();
   flags.choice("action", arguments->action, {"show", "clear"},
                "Show what is kept, or remove the answers and the snapshots");
   flags.toggle("--all", arguments->all, "With clear: also tasks' clones and environments");
@@ -30,8 +30,8 @@ Action declare(Flags& flags) {
 }  // namespace
 
 Command cache_command() {
-  return {"cache", "Show or clear what is kept between commands", "handoff cache clear", declare,
-          false};
+  return {"cache", "Show or clear what is kept between commands", "handoff cache clear",
+          declare_cache, false};
 }
 
 }  // namespace handoff::cli

@@ -10,7 +10,7 @@
 namespace handoff::cli {
 namespace {
 
-struct Arguments {
+struct CampaignArguments {
   std::string file;
   std::string out;
   std::string engine = "local";
@@ -20,7 +20,7 @@ struct Arguments {
   bool pull = false;
 };
 
-ExitCode run(const Arguments& arguments, const Common& common) {
+ExitCode start_campaign(const CampaignArguments& arguments, const Common& common) {
   if (!common.config.empty())
     throw UsageError("a campaign takes no --config", "Its file names the tasks.");
   campaign::CampaignRequest request{
@@ -41,8 +41,8 @@ ExitCode run(const Arguments& arguments, const Common& common) {
   return is_whole || arguments.dry_run || arguments.no_wait ? holds : no_verdict;
 }
 
-Action declare(Flags& flags) {
-  const auto arguments = std::make_shared<Arguments>();
+Action declare_campaign(Flags& flags) {
+  const auto arguments = std::make_shared<CampaignArguments>();
   flags.required("file", arguments->file, "FILE", "The tasks, agents, protocols and repeats");
   flags.choice("--engine", arguments->engine, {"local", "slurm"},
                "Where to run; by default on this machine's cores");
@@ -54,7 +54,7 @@ Action declare(Flags& flags) {
   flags.toggle("--pull", arguments->pull,
                "Download the tasks' images if the engine does not have them");
   flags.text("--batch", arguments->batch, "FILE", "Slurm's jobs are started with this");
-  return [arguments](const Common& common) { return run(*arguments, common); };
+  return [arguments](const Common& common) { return start_campaign(*arguments, common); };
 }
 
 }  // namespace
@@ -67,7 +67,7 @@ CampaignResult run_with_progress(campaign::CampaignRequest request) {
 
 Command campaign_command() {
   return {"campaign", "Run a matrix of tasks, agents and protocols, here or on Slurm",
-          "handoff campaign plan.toml --jobs 4", declare};
+          "handoff campaign plan.toml --jobs 4", declare_campaign};
 }
 
 }  // namespace handoff::cli

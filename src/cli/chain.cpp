@@ -13,7 +13,7 @@
 namespace handoff::cli {
 namespace {
 
-struct Arguments {
+struct ChainArguments {
   RunFlags shared;
   std::string task;
   ChainSetup chain{.verify = ""};
@@ -29,7 +29,7 @@ bool names_a_list(const Path& path) {
   return sys::is_file(path) && lower_case(path.extension().string()) != ".toml";
 }
 
-ChainSetup setup_from(const Arguments& arguments, const char* usual_verifier) {
+ChainSetup setup_from(const ChainArguments& arguments, const char* usual_verifier) {
   ChainSetup chain = arguments.chain;
   if (chain.verify.empty()) chain.verify = usual_verifier;
   if (chain.verify == verify::off && arguments.repairs.value_or(0) > 0)
@@ -40,7 +40,7 @@ ChainSetup setup_from(const Arguments& arguments, const char* usual_verifier) {
   return chain;
 }
 
-chain::UserChainResult run_with_live_view(const Arguments& arguments, const Common& common) {
+chain::UserChainResult chain_with_live_view(const ChainArguments& arguments, const Common& common) {
   render::Panel panel;
   const auto listener = std::bind_front(render::follow_run, std::ref(panel));
   if (names_a_list(arguments.task)) {
@@ -58,7 +58,7 @@ chain::UserChainResult run_with_live_view(const Arguments& arguments, const Comm
   return {chain::run_chain({run, setup_from(arguments, verify::off)}), run.out};
 }
 
-ExitCode show_requests(const Arguments& arguments, const Common& common) {
+ExitCode show_requests(const ChainArguments& arguments, const Common& common) {
   config::RequestList list;
   if (names_a_list(arguments.task)) {
     list = config::parse_request_list(config::read_text(arguments.task), arguments.task);
@@ -71,8 +71,8 @@ ExitCode show_requests(const Arguments& arguments, const Common& common) {
   return holds;
 }
 
-Action declare(Flags& flags) {
-  const auto arguments = std::make_shared<Arguments>();
+Action declare_chain(Flags& flags) {
+  const auto arguments = std::make_shared<ChainArguments>();
   ChainSetup& chain = arguments->chain;
   flags.required("task", arguments->task, "DIR|FILE",
                  "A benchmark chain's folder, or a Markdown list of requests for this repository");
@@ -94,7 +94,7 @@ Action declare(Flags& flags) {
   arguments->shared.declare(flags, "reviewer");
   return [arguments](const Common& common) {
     if (arguments->dry_run) return show_requests(*arguments, common);
-    const auto [result, folder] = run_with_live_view(*arguments, common);
+    const auto [result, folder] = chain_with_live_view(*arguments, common);
     const std::string json = sys::read_file(record::RunFolder{folder}.result());
     print(common, render::chain_page(result, folder), json);
     if (!result.valid) {
@@ -111,7 +111,7 @@ Command chain_command() {
   return {"chain",
           "Run dependent requests in turn, with an outside check between them",
           "handoff chain requests.md --agent claude",
-          declare,
+          declare_chain,
           true,
           {"html"}};
 }

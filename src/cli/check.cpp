@@ -7,13 +7,13 @@
 namespace handoff::cli {
 namespace {
 
-struct Arguments {
+struct CheckArguments {
   check::CheckRequest request;
   std::optional<double> min_adpr;
   bool no_suite = false;
 };
 
-check::CheckResult check_with_progress(const Arguments& arguments, const Common& common) {
+check::CheckResult check_with_progress(const CheckArguments& arguments, const Common& common) {
   render::Panel panel;
   check::CheckRequest request = arguments.request;
   request.config = common.config;
@@ -24,8 +24,8 @@ check::CheckResult check_with_progress(const Arguments& arguments, const Common&
   return check::check(request);
 }
 
-Action declare(Flags& flags) {
-  const auto arguments = std::make_shared<Arguments>();
+Action declare_check(Flags& flags) {
+  const auto arguments = std::make_shared<CheckArguments>();
   check::CheckRequest& request = arguments->request;
   flags.text("revision", request.revision, "REV|A..B",
              "What to judge; by default the working tree, untracked files included");
@@ -55,7 +55,7 @@ Command check_command() {
   return {"check",
           "Say which handoffs hold, since when, and whose side is missing",
           "handoff check main --merge agent/a agent/b",
-          declare,
+          declare_check,
           true,
           {"html", "junit", "markdown", "github"}};
 }

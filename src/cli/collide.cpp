@@ -8,12 +8,12 @@
 namespace handoff::cli {
 namespace {
 
-struct Arguments {
+struct CollideArguments {
   collide::CollideRequest request;
   std::string mine;
 };
 
-ExitCode mine(const Arguments& arguments, const Common& common) {
+ExitCode mine(const CollideArguments& arguments, const Common& common) {
   const collide::CollideRequest& request = arguments.request;
   if (!request.branches.empty() || !request.base.empty() || !request.new_branch.empty() ||
       request.each || !request.accept.empty()) {
@@ -31,8 +31,8 @@ ExitCode mine(const Arguments& arguments, const Common& common) {
   return study.measured() == 0 ? no_verdict : holds;
 }
 
-Action declare(Flags& flags) {
-  const auto arguments = std::make_shared<Arguments>();
+Action declare_collide(Flags& flags) {
+  const auto arguments = std::make_shared<CollideArguments>();
   collide::CollideRequest& request = arguments->request;
   flags.words("branches", request.branches, "BRANCH",
               "Branches, worktree folders or patch files; by default every linked worktree");
@@ -66,7 +66,7 @@ Command collide_command() {
   return {"collide",
           "Say which branches can land now, and which pass alone but fail together",
           "handoff collide --branch ready",
-          declare,
+          declare_collide,
           true,
           {"html", "junit", "markdown", "github"}};
 }

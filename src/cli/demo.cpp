@@ -78,7 +78,7 @@ render::DemoResults play(const tasks::Demo& demo, judge::Options options) {
   return results;
 }
 
-Action declare(Flags& flags) {
+Action declare_demo(Flags& flags) {
   const auto folder = std::make_shared<std::string>();
   flags.text("folder", *folder, "DIR",
              "Where to leave the tasks, the runs and a repository; by default handoff-demo");
@@ -97,7 +97,7 @@ Action declare(Flags& flags) {
 
 Command demo_command() {
   return {"demo", "See a landing, the protocols and a chain, with scripted agents and no key",
-          "handoff demo", declare};
+          "handoff demo", declare_demo};
 }
 
 }  // namespace handoff::cli

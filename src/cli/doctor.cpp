@@ -7,7 +7,7 @@
 namespace handoff::cli {
 namespace {
 
-Action declare(Flags& /*flags*/) {
+Action declare_doctor(Flags& /*flags*/) {
   return [](const Common& common) {
     const auto findings = doctor::examine_machine(common.config, judge_options(common).sandbox);
     print(common, render::doctor_page(findings), render::doctor_json(findings));
@@ -22,7 +22,7 @@ Action declare(Flags& /*flags*/) {
 Command doctor_command() {
   return {"doctor",
           "Show the projects and checks that are found, try each, and say how to fix what fails",
-          "handoff doctor", declare};
+          "handoff doctor", declare_doctor};
 }
 
 }  // namespace handoff::cli

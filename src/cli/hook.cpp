@@ -15,7 +15,7 @@
 namespace handoff::cli {
 namespace {
 
-struct Arguments {
+struct HookArguments {
   std::string action;
   std::string host;
   std::string base;
@@ -25,7 +25,7 @@ struct Arguments {
   bool instructions = false;
 };
 
-ExitCode install(const Arguments& arguments, const Common& common) {
+ExitCode install(const HookArguments& arguments, const Common& common) {
   Strings flags;
   if (!arguments.base.empty()) flags.push_back("--base=" + arguments.base);
   if (arguments.repeats) flags.push_back("--repeats=" + std::to_string(*arguments.repeats));
@@ -49,7 +49,7 @@ ExitCode install(const Arguments& arguments, const Common& common) {
   return holds;
 }
 
-ExitCode uninstall(const Arguments& arguments, const Common& common) {
+ExitCode uninstall(const HookArguments& arguments, const Common& common) {
   const hook::Installation done = hook::remove_hook(arguments.host);
   render::Page page;
   for (const auto& file : done.files)
@@ -59,7 +59,7 @@ ExitCode uninstall(const Arguments& arguments, const Common& common) {
   return holds;
 }
 
-ExitCode run_hook(const Arguments& arguments, const Common& common) {
+ExitCode run_hook(const HookArguments& arguments, const Common& common) {
   hook::HookOptions options{.config = common.config,
                             .base = arguments.base,
                             .suite = !arguments.no_suite,
@@ -85,8 +85,8 @@ ExitCode run_hook(const Arguments& arguments, const Common& common) {
   return holds;
 }
 
-Action declare(Flags& flags) {
-  const auto arguments = std::make_shared<Arguments>();
+Action declare_hook(Flags& flags) {
+  const auto arguments = std::make_shared<HookArguments>();
   flags.choice("action", arguments->action, {"install", "uninstall", "remove", "run"},
                "Add the hook, take it out (by either word), or act as it");
   flags.choice("host", arguments->host, hook::host_names(),
@@ -111,7 +111,7 @@ Action declare(Flags& flags) {
 
 Command hook_command() {
   return {"hook", "Send an agent back when it tries to stop with something broken",
-          "handoff hook install claude", declare};
+          "handoff hook install claude", declare_hook};
 }
 
 }  // namespace handoff::cli

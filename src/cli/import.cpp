@@ -8,7 +8,7 @@
 namespace handoff::cli {
 namespace {
 
-Action declare(Flags& flags) {
+Action declare_import(Flags& flags) {
   const auto arguments = std::make_shared<ImportFlags>();
   arguments->declare(flags, "Where to write a folder for each task");
   return [arguments](const Common& common) {
@@ -52,7 +52,7 @@ tasks::ImportResult ImportFlags::run(const Path& folder) const {
 Command import_command() {
   return {"import", "Turn a published benchmark into tasks",
           "handoff import asyncodebench https://github.com/KaituoZhang/AsynCodeBench --out tasks",
-          declare, false};
+          declare_import, false};
 }
 
 }  // namespace handoff::cli

@@ -5,14 +5,14 @@
 namespace handoff::cli {
 namespace {
 
-struct Arguments {
+struct InitArguments {
   std::string task;
   std::optional<double> budget;
   std::optional<int> units;
   bool dry_run = false;
 };
 
-discover::InitResult init_with_progress(const Arguments& arguments, const Common& common) {
+discover::InitResult init_with_progress(const InitArguments& arguments, const Common& common) {
   render::Panel panel;
   return discover::init({.config = config_file(arguments.task, common),
                          .options = judge_options(common),
@@ -23,8 +23,8 @@ discover::InitResult init_with_progress(const Arguments& arguments, const Common
                          .progress = std::bind_front(&render::Panel::show_step, &panel)});
 }
 
-Action declare(Flags& flags) {
-  const auto arguments = std::make_shared<Arguments>();
+Action declare_init(Flags& flags) {
+  const auto arguments = std::make_shared<InitArguments>();
   flags.text("task", arguments->task, "DIR",
              "Add to this task's handoff.toml, going by its reference");
   flags.number("--budget", arguments->budget, 1, 1e9, "Seconds to aim for; by default 600");
@@ -41,7 +41,7 @@ Action declare(Flags& flags) {
 
 Command init_command() {
   return {"init", "Find the project's handoffs, prove them, and write handoff.toml",
-          "handoff init --budget 120", declare};
+          "handoff init --budget 120", declare_init};
 }
 
 }  // namespace handoff::cli

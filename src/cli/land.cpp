@@ -10,13 +10,13 @@
 namespace handoff::cli {
 namespace {
 
-struct Arguments {
+struct LandArguments {
   land::LandRequest request;
   std::optional<int> repairs;
   bool undo = false;
 };
 
-land::LandRequest request_of(const Arguments& arguments, const Common& common) {
+land::LandRequest request_of(const LandArguments& arguments, const Common& common) {
   land::LandRequest request = arguments.request;
   const bool has_agent = !request.agent.name.empty() || !request.agent.command.empty();
   if (arguments.undo && (!request.branches.empty() || request.all || request.squash ||
@@ -32,8 +32,8 @@ land::LandRequest request_of(const Arguments& arguments, const Common& common) {
   return request;
 }
 
-Action declare(Flags& flags) {
-  const auto arguments = std::make_shared<Arguments>();
+Action declare_land(Flags& flags) {
+  const auto arguments = std::make_shared<LandArguments>();
   land::LandRequest& request = arguments->request;
   flags.words("branches", request.branches, "BRANCH",
               "What to land, the most wanted first; in a linked worktree, by default its branch");
@@ -71,7 +71,7 @@ Command land_command() {
   return {"land",
           "Land the most branches that pass together, and repair those that collide",
           "handoff land --all",
-          declare,
+          declare_land,
           true,
           {"html"}};
 }

@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "core/secrets.hpp"
 #include "sys/error.hpp"
+#include "sys/platform.hpp"
 #include "sys/relay.hpp"
 #include "sys/signals.hpp"
 
@@ -23,6 +24,7 @@ int run(int argc, char** argv) {
   try {
     if (argc > 3 && std::string_view(argv[1]) == "relay")
       _exit(sys::run_relay(argv[2], {argv + 3, argv + argc}));
+    sys::remember_own_program(argv[0]);
     sys::fill_standard_descriptors();
     sys::catch_signals();
     known_secrets().learn(sys::inherited_environment());

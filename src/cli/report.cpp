@@ -10,7 +10,7 @@
 namespace handoff::cli {
 namespace {
 
-struct Arguments {
+struct ReportArguments {
   Strings folders;
   Strings compared;
   Strings published;
@@ -66,7 +66,7 @@ void write_to(const Path& file, const std::string& text) {
     sys::throw_errno("cannot write " + file.string());
 }
 
-ExitCode report(const Arguments& arguments, const Common& common) {
+ExitCode report(const ReportArguments& arguments, const Common& common) {
   if (arguments.folders.empty())
     throw UsageError("no folder of runs was given", "For example: handoff report handoff-runs");
   if (!arguments.compared.empty() && arguments.compared.size() != 2)
@@ -100,8 +100,8 @@ ExitCode report(const Arguments& arguments, const Common& common) {
   return holds;
 }
 
-Action declare(Flags& flags) {
-  const auto arguments = std::make_shared<Arguments>();
+Action declare_report(Flags& flags) {
+  const auto arguments = std::make_shared<ReportArguments>();
   flags.words("folders", arguments->folders, "DIR",
               "Searched for runs, chains and AsynCodeBench's bundles");
   flags.text("--out", arguments->out, "FILE", "Write it here; its ending gives the format");
@@ -120,7 +120,7 @@ Command report_command() {
   return {"report",
           "Compare models and protocols over many runs",
           "handoff report plan-runs --out report.html",
-          declare,
+          declare_report,
           false,
           {"markdown", "csv", "long-csv", "html", "latex", "svg"}};
 }

@@ -8,7 +8,7 @@
 namespace handoff::cli {
 namespace {
 
-struct Arguments {
+struct RunArguments {
   RunFlags shared;
   std::string task;
   std::string protocol;
@@ -22,8 +22,8 @@ RunResult run_with_live_view(bench::RunRequest request) {
   return bench::run_task(std::move(request));
 }
 
-Action declare(Flags& flags) {
-  const auto arguments = std::make_shared<Arguments>();
+Action declare_run(Flags& flags) {
+  const auto arguments = std::make_shared<RunArguments>();
   flags.required("task", arguments->task, "DIR", "A folder that holds the task's handoff.toml");
   flags.required("--protocol", arguments->protocol, join(config::protocol_names(), "|"),
                  "How the agents work together; or the .toml file of a protocol of your own");
@@ -49,7 +49,7 @@ Command run_command() {
           "Run agents on a task under a protocol, and score them",
           "handoff run tasks/cachetools --protocol serial --agent builtin --model $MODEL "
           "--base-url $URL",
-          declare,
+          declare_run,
           true,
           {"html"}};
 }

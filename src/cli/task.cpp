@@ -9,7 +9,7 @@
 namespace handoff::cli {
 namespace {
 
-struct Arguments {
+struct TaskArguments {
   std::string kind;
   std::string source;
   std::string commit;
@@ -20,7 +20,7 @@ struct Arguments {
   bool offline = false;
 };
 
-author::NewTask make_with_progress(const Arguments& arguments, const Common& common) {
+author::NewTask make_with_progress(const TaskArguments& arguments, const Common& common) {
   render::Panel panel;
   return author::make_task(
       {.config = common.config,
@@ -33,7 +33,7 @@ author::NewTask make_with_progress(const Arguments& arguments, const Common& com
        .progress = std::bind_front(&render::Panel::show_step, &panel)});
 }
 
-ExitCode new_task(Arguments arguments, Common common) {
+ExitCode new_task(TaskArguments arguments, Common common) {
   // What is a folder names the repository, and anything else a commit.
   if (sys::is_folder(arguments.source)) {
     arguments.out = fs::absolute(arguments.out);
@@ -47,7 +47,7 @@ ExitCode new_task(Arguments arguments, Common common) {
   return task.soundness.holds() ? holds : does_not_hold;
 }
 
-author::HistoryChain mine_with_progress(const Arguments& arguments, const Common& common) {
+author::HistoryChain mine_with_progress(const TaskArguments& arguments, const Common& common) {
   render::Panel panel;
   return author::make_chain({.config = common.config,
                              .range = arguments.source,
@@ -57,20 +57,20 @@ author::HistoryChain mine_with_progress(const Arguments& arguments, const Common
                              .progress = std::bind_front(&render::Panel::show_step, &panel)});
 }
 
-ExitCode chain_task(const Arguments& arguments, const Common& common) {
+ExitCode chain_task(const TaskArguments& arguments, const Common& common) {
   const author::HistoryChain chain = mine_with_progress(arguments, common);
   print(common, render::history_chain_page(chain), render::history_chain_json(chain));
   return chain.requests.empty() ? does_not_hold : holds;
 }
 
-ExitCode stale_tasks(const Arguments& arguments, const Common& common) {
+ExitCode stale_tasks(const TaskArguments& arguments, const Common& common) {
   const auto tasks = tasks::write_stale_tasks(arguments.out, !arguments.offline);
   print(common, render::tasks_page(tasks), render::tasks_json(tasks));
   return holds;
 }
 
-Action declare(Flags& flags) {
-  const auto arguments = std::make_shared<Arguments>();
+Action declare_task(Flags& flags) {
+  const auto arguments = std::make_shared<TaskArguments>();
   flags.required("kind", arguments->kind, "new|chain|stale",
                  "new: from this repository, by stubbing its units or from one commit\n"
                  "chain: a request for each commit that brings new tests\n"
@@ -98,7 +98,7 @@ Action declare(Flags& flags) {
 }  // namespace
 
 Command task_command() {
-  return {"task", "Make benchmark tasks", "handoff task new --out ../tasks/mine", declare};
+  return {"task", "Make benchmark tasks", "handoff task new --out ../tasks/mine", declare_task};
 }
 
 }  // namespace handoff::cli

@@ -5,13 +5,14 @@
 #include "hook/hosts.hpp"
 #include "sys/environment.hpp"
 #include "sys/error.hpp"
+#include "sys/platform.hpp"
 
 namespace handoff::hook {
 namespace {
 
 /// By name if it can be, since settings are often committed.
 std::string our_program() {
-  const Path self = fs::read_symlink("/proc/self/exe");
+  const Path self = fs::canonical(sys::own_program());
   std::error_code absent;
   return fs::equivalent(sys::which("handoff").value_or(""), self, absent) ? "handoff"
                                                                           : self.string();

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "sys/hash.hpp"
+#include "sys/platform.hpp"
 #include "sys/stamp.hpp"
 
 namespace handoff::judge {
@@ -40,7 +41,7 @@ std::string identity_of(const TestEnvironment& environment) {
   }
   // The program itself, since it holds the plugins.
   struct stat program{};
-  stat("/proc/self/exe", &program);
+  stat(sys::own_program().c_str(), &program);
   Strings parts{HANDOFF_VERSION,
                 std::to_string(sys::stamp_of(program)),
                 std::to_string(getuid()),

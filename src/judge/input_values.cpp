@@ -105,8 +105,9 @@ OutsideState state_of_outside(const Strings& inputs) {
     if (aspect == Aspect::names) text += names_on_disk(path);
     if (!is_there || (!by_stamp && aspect != Aspect::names)) continue;
     // Some file systems count in whole seconds, or in twos.
-    const std::chrono::seconds slack(status.st_ctim.tv_nsec == 0 ? 2 : 0);
-    newest = std::max(newest, sys::change_time(status) + slack);
+    const sys::FileTime changed = sys::change_time(status);
+    const std::chrono::seconds slack(changed == floor<std::chrono::seconds>(changed) ? 2 : 0);
+    newest = std::max(newest, changed + slack);
   }
   return {sys::sha256(text), newest};
 }

@@ -80,7 +80,7 @@ void Services::share_sockets(sys::Sandbox& sandbox) const {
 }
 
 bool Services::is_listening(int port) const {
-  return network_ ? sys::is_listening(port, network_->process()) : sys::is_listening(port);
+  return network_ ? network_->is_listening(port) : sys::is_listening(port);
 }
 
 void Services::start(const Service& service, const runners::RunContext& tests) {

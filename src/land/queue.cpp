@@ -15,8 +15,10 @@ namespace {
 using namespace std::chrono_literals;
 
 std::string new_id() {
-  return fmt::format("{:020}-{}", std::chrono::system_clock::now().time_since_epoch().count(),
-                     getpid());
+  return fmt::format(
+      "{:020}-{}",
+      std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count(),
+      getpid());
 }
 
 /// Another version may mean something else by the same fields.

@@ -33,8 +33,8 @@ std::string state_of_packages(const Path& python) {
   std::string state;
   for (const auto& version : sys::entries_of(python.parent_path().parent_path() / "lib")) {
     std::error_code absent;
-    state += std::to_string(
-        fs::last_write_time(version / "site-packages", absent).time_since_epoch().count());
+    const auto changed = fs::last_write_time(version / "site-packages", absent);
+    state += std::to_string(static_cast<std::int64_t>(changed.time_since_epoch().count()));
   }
   return state;
 }

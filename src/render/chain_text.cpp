@@ -9,7 +9,7 @@
 namespace handoff::render {
 namespace {
 
-constexpr std::size_t most_failures = 5;
+constexpr std::size_t most_chain_failures = 5;
 
 Line state_of(const StepResult& step) {
   Line words{step.passed() ? Span{"passed", Tone::good} : Span{"failed", Tone::bad}};
@@ -98,7 +98,7 @@ Page chain_page(const ChainResult& result, const Path& folder) {
   list_steps(page, result);
   if (!result.steps.empty() && !result.steps.back().passed()) {
     page.line({"After ", {result.steps.back().request.id, Tone::strong}, ", these do not pass:"});
-    list_failures(page, result.steps.back().last.failing, most_failures);
+    list_failures(page, result.steps.back().last.failing, most_chain_failures);
     page.gap();
   }
   Findings asides = result.findings();

@@ -23,7 +23,7 @@ constexpr std::size_t longest_dialogue = 1'000'000;
 constexpr std::size_t room_for_turns = 16'000'000;
 /// For failing tests' messages.
 constexpr std::size_t room_for_messages = 8'000'000;
-constexpr std::size_t most_failures = 200;
+constexpr std::size_t most_page_failures = 200;
 
 std::string script(std::string_view code) {
   return "<script>" +
@@ -172,7 +172,7 @@ std::string result_html(const std::string& command, const std::string& json) {
   const Json result = parse_object(json);
   Json runs = Json::array();
   if (command != "collide" && command != "land") {
-    analysis::Observation run = analysis::observe(result, most_failures);
+    analysis::Observation run = analysis::observe(result, most_page_failures);
     run.folder = text_of(result, "path");
     runs.push_back(Packer().pack(run, run.model));
   }

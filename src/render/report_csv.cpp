@@ -15,7 +15,7 @@ std::string text_cell(const std::string& text) {
   return "\"" + replace_all(cell, "\"", "\"\"") + "\"";
 }
 
-std::string cell_of(const Json& value) {
+std::string csv_cell(const Json& value) {
   if (value.is_null()) return "";
   return value.is_string() ? text_cell(value) : dump(value);
 }
@@ -130,7 +130,7 @@ std::string report_csv(const analysis::Report& report) {
   std::string text = join(headings, ",") + "\n";
   for (const auto& row : rows) {
     Strings cells;
-    for (const auto& column : columns) cells.push_back(cell_of(member(row, column)));
+    for (const auto& column : columns) cells.push_back(csv_cell(member(row, column)));
     text += join(cells, ",") + "\n";
   }
   return text;

@@ -51,7 +51,7 @@ Json successes_of(const analysis::Scores& scores) {
   return scores.successes.whole > 0 ? Json(scores.successes.part) : Json();
 }
 
-Json task_fields(const analysis::Scores& scores, const std::string& task) {
+Json task_scores(const analysis::Scores& scores, const std::string& task) {
   Json fields{{"task", task}, {"runs", scores.repeats.at(task)}};
   for (const auto& [name, estimate] : scores.of) {
     const auto found = estimate.by_task.find(task);
@@ -70,7 +70,7 @@ void add_metrics(Json& fields, const analysis::Scores& scores) {
   for (const auto& [name, estimate] : scores.of)
     fields[name + "_spread"] = or_null(analysis::spread_of(estimate.by_task));
   fields["by_task"] =
-      array_of(scores.repeats, [&](const auto& each) { return task_fields(scores, each.first); });
+      array_of(scores.repeats, [&](const auto& each) { return task_scores(scores, each.first); });
 }
 
 Json group_fields(const analysis::Group& group) {

@@ -16,11 +16,11 @@ namespace {
 using Item = Summary::Item;
 
 /// GitHub takes a megabyte of summary, and shows ten annotations of a kind.
-constexpr std::size_t most_failures = 10;
-constexpr std::size_t most_explained = 40;
+constexpr std::size_t most_summary_failures = 10;
+constexpr std::size_t most_summary_explanations = 40;
 
 std::span<const TestResult> first_failures(const Item& item) {
-  return std::span(item.failing).first(std::min(item.failing.size(), most_failures));
+  return std::span(item.failing).first(std::min(item.failing.size(), most_summary_failures));
 }
 
 std::string failures_text(const Item& item) {
@@ -28,8 +28,8 @@ std::string failures_text(const Item& item) {
   for (const auto& test : first_failures(item))
     text +=
         fmt::format("{} {}\n{}\n\n", to_string(test.outcome), test.id, head(test.message, 1500));
-  if (item.failing.size() > most_failures)
-    text += fmt::format("and {} more", item.failing.size() - most_failures);
+  if (item.failing.size() > most_summary_failures)
+    text += fmt::format("and {} more", item.failing.size() - most_summary_failures);
   return trim(text);
 }
 
@@ -92,7 +92,7 @@ std::string summary_markdown(const Summary& summary) {
   for (const auto& item : summary.items) {
     const bool passes = item.standing == Item::Standing::passes;
     rows.push_back({passes ? "✓" : "✗", item.kind, item.name, item.status});
-    if (passes || ++explained > most_explained) continue;
+    if (passes || ++explained > most_summary_explanations) continue;
     details += fmt::format("\n### {}: {}\n", as_markdown(item.name), item.status);
     if (!item.explanation.empty()) details += "\n" + as_markdown(item.explanation) + "\n";
     if (!item.failing.empty()) details += "\n" + markdown_block(failures_text(item));

@@ -12,7 +12,7 @@ namespace handoff::runners {
 namespace {
 
 /// The outermost suite is the file, and each one in it is a `describe` block.
-void translate(JUnitCase& test) {
+void translate_bun_case(JUnitCase& test) {
   Strings names = test.suites;
   if (!test.file.empty() && !names.empty()) names.front() = test.file;
   if (names.empty()) names.push_back(test.group);
@@ -29,7 +29,7 @@ void translate(JUnitCase& test) {
 }
 
 /// A pattern that takes at least the selected tests, or "" if only running them all would.
-std::string pattern_for(const Selection& selection) {
+std::string bun_pattern(const Selection& selection) {
   Strings patterns;
   for (const auto& selector : selection.selectors) {
     if (name_of(selector).empty()) return "";
@@ -41,7 +41,7 @@ std::string pattern_for(const Selection& selection) {
   return "^ ?(" + join(distinct(patterns), "|") + ")";
 }
 
-void read_exit(const RunContext& context, const JUnitEnding& ending, TestReport& report) {
+void read_bun_exit(const RunContext& context, const JUnitEnding& ending, TestReport& report) {
   const std::string& console = ending.exit.err;
   complete_from_console(context, console, report);
   const bool found_none =
@@ -53,7 +53,7 @@ void read_exit(const RunContext& context, const JUnitEnding& ending, TestReport&
   read_plain_exit(ending, report);
 }
 
-TestReport run(RunContext& context, const Selection& selection) {
+TestReport run_bun(RunContext& context, const Selection& selection) {
   if (!selection.everything() && outermost_locations(context, selection).empty()) return {};
   const auto launch = [&](const Selection& selected) {
     Launch made = javascript_launch(context);
@@ -61,7 +61,7 @@ TestReport run(RunContext& context, const Selection& selection) {
     sys::remove_tree(context.io.host / "report.xml");
     made.args = {"--reporter=junit",
                  "--reporter-outfile=" + (context.io.inside / "report.xml").string()};
-    const std::string pattern = pattern_for(selected);
+    const std::string pattern = bun_pattern(selected);
     if (!pattern.empty() && !has_option(made.script, {"-t", "--test-name-pattern"}))
       made.args.push_back("--test-name-pattern=" + pattern);
     // Without "./" these only filter the files that Bun finds by itself.
@@ -71,12 +71,12 @@ TestReport run(RunContext& context, const Selection& selection) {
   return run_junit_command(context, selection,
                            {.launch = launch,
                             .can_select = true,
-                            .read_exit = std::bind_front(read_exit, std::cref(context)),
-                            .translate = translate});
+                            .read_exit = std::bind_front(read_bun_exit, std::cref(context)),
+                            .translate = translate_bun_case});
 }
 
 /// Its lock file is no sign: many projects only install with Bun.
-bool detect(const TreeFiles& project) {
+bool detect_bun(const TreeFiles& project) {
   const std::string manifest = project.read("package.json");
   return (contains(manifest, "bun test") || contains(project.read("bunfig.toml"), "[test]")) &&
          !uses_jest_or_vitest(project) && !uses_package(project, "mocha");
@@ -90,9 +90,9 @@ Runner bun_runner() {
        .probe = "bun --version",
        .test_files = {"**/*_test.*js", "**/*_test.*ts", "**/*_spec.*js", "**/*_spec.*ts"},
        .settings_files = {"bunfig.toml"},
-       .detect = detect,
+       .detect = detect_bun,
        .default_command = [](const TreeFiles&) -> std::string { return "bun test"; },
-       .run = run,
+       .run = run_bun,
        .arguments_for = file_and_name,
        .installer = [](const sys::Environment&) -> std::string { return "npm install -g bun"; },
        .toolchain =

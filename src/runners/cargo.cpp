@@ -141,7 +141,7 @@ class TargetRun {
   Strings hung_;
 };
 
-TestReport run(RunContext& context, const Selection& selection) {
+TestReport run_cargo(RunContext& context, const Selection& selection) {
   TestReport report;
   std::vector<CargoProgram> programs = build_with_cargo(context, selection, report);
   const std::vector<KnownGroup> known =
@@ -161,7 +161,7 @@ TestReport run(RunContext& context, const Selection& selection) {
   return report;
 }
 
-Toolchain toolchain(const TestSettings& /*settings*/, const sys::Environment& env) {
+Toolchain cargo_toolchain(const TestSettings& /*settings*/, const sys::Environment& env) {
   const Path sysroot =
       trim(sys::run({.argv = {"rustc", "--print", "sysroot"}, .folder = "/", .env = env}).out);
   if (sysroot.empty()) return {};
@@ -185,11 +185,11 @@ Runner cargo_runner() {
           .compiles = true,
           .detect = [](const TreeFiles& project) { return project.has_file("Cargo.toml"); },
           .default_command = [](const TreeFiles&) -> std::string { return "cargo test"; },
-          .run = run,
+          .run = run_cargo,
           .installer = [](const sys::Environment&) -> std::string {
             return "install Rust from https://rustup.rs";
           },
-          .toolchain = toolchain};
+          .toolchain = cargo_toolchain};
 }
 
 }  // namespace handoff::runners

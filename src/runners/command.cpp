@@ -37,7 +37,7 @@ std::string both_ends(const std::string& output) {
   return output.size() <= 2 * each ? output : head(output, each) + "\n" + tail(output, each);
 }
 
-TestReport run(RunContext& context, const Selection& /*selection*/) {
+TestReport run_command(RunContext& context, const Selection& /*selection*/) {
   const std::string& command = context.settings.command;
   Launch launch{.script = command,
                 .env = {{"CI", "true"},
@@ -80,7 +80,7 @@ TestReport run(RunContext& context, const Selection& /*selection*/) {
 
 Runner command_runner() {
   return {.name = "command",
-          .run = run,
+          .run = run_command,
           .installer = [](const sys::Environment&) -> std::string {
             return "install the program that the command names";
           },

@@ -12,7 +12,7 @@
 namespace handoff::runners {
 namespace {
 
-constexpr auto install_hint = "sudo apt-get install cmake ninja-build g++";
+constexpr auto ctest_install_hint = "sudo apt-get install cmake ninja-build g++";
 /// GoogleTest's names are Suite.Test, and Prefix/Suite.Test/0 with parameters.
 constexpr auto name_separators = "./";
 
@@ -59,7 +59,8 @@ class CTestRun {
     const Json listing =
         parse_object(exit.out.substr(std::min(exit.out.find('{'), exit.out.size())));
     if (listing.is_null())
-      context_->unavailable(exit, std::string("Install CMake 3.21 or later: ") + install_hint);
+      context_->unavailable(exit,
+                            std::string("Install CMake 3.21 or later: ") + ctest_install_hint);
     return entry_groups(*context_, listing);
   }
 
@@ -138,7 +139,7 @@ Runner ctest_runner() {
           .default_command = [](const TreeFiles&) -> std::string { return "ctest"; },
           .run = [](RunContext& context,
                     const Selection& selection) { return CTestRun(context, selection).run(); },
-          .installer = [](const sys::Environment&) -> std::string { return install_hint; },
+          .installer = [](const sys::Environment&) -> std::string { return ctest_install_hint; },
           .toolchain =
               [](const TestSettings&, const sys::Environment& env) {
                 return Toolchain{sys::installation_of("cmake", env)};

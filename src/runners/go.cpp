@@ -17,7 +17,7 @@
 namespace handoff::runners {
 namespace {
 
-constexpr auto install_hint = "sudo apt-get install golang-go";
+constexpr auto go_install_hint = "sudo apt-get install golang-go";
 constexpr auto subtest_separator = "/";
 
 /// A pattern for -run or -skip that matches exactly this test.
@@ -59,7 +59,7 @@ class ModuleRun {
     GoEvents events(context_->settings.timeout);
     const sys::Exit exit = go_test(packages_, events);
     if (events.packages().empty() && !exit.ok() && !contains(exit.err, "matched no packages")) {
-      context_->unavailable(exit, remedy_for(exit, std::string("Install Go (") + install_hint +
+      context_->unavailable(exit, remedy_for(exit, std::string("Install Go (") + go_install_hint +
                                                        "), and run `go mod download`."));
     }
     Strings unfinished;
@@ -283,7 +283,7 @@ class ModuleRun {
   std::map<std::string, std::string> unexplained_;
 };
 
-TestReport run(RunContext& context, const Selection& selection) {
+TestReport run_go(RunContext& context, const Selection& selection) {
   TestReport report(subtest_separator);
   const std::vector<GoModule> modules = go_modules(context, selection);
   for (const auto& each : modules) {
@@ -292,7 +292,7 @@ TestReport run(RunContext& context, const Selection& selection) {
   return report;
 }
 
-Toolchain toolchain(const TestSettings& /*settings*/, const sys::Environment& env) {
+Toolchain go_toolchain(const TestSettings& /*settings*/, const sys::Environment& env) {
   const Strings lines = split(
       sys::run({.argv = {"go", "env", "GOROOT", "GOMODCACHE"}, .folder = "/", .env = env}).out,
       '\n');
@@ -316,13 +316,13 @@ Runner go_runner() {
                 return project.has_file("go.mod") || project.has_file("go.work");
               },
           .default_command = [](const TreeFiles&) -> std::string { return "go test"; },
-          .run = run,
+          .run = run_go,
           .arguments_for =
               [](const std::string& id) {
                 return Strings{"./" + location_of(id), "-run=" + exact_pattern(name_of(id))};
               },
-          .installer = [](const sys::Environment&) -> std::string { return install_hint; },
-          .toolchain = toolchain};
+          .installer = [](const sys::Environment&) -> std::string { return go_install_hint; },
+          .toolchain = go_toolchain};
 }
 
 }  // namespace handoff::runners

@@ -35,7 +35,7 @@ constexpr auto download_advice =
 
 /// Gradle's form of a selector. It knows a test by its method, so for a display name that is
 /// plainly no method's, this is the class.
-std::string pattern_for(const std::string& selector) {
+std::string gradle_pattern(const std::string& selector) {
   const std::string method = name_of(without_case(selector));
   const bool is_method = !method.empty() && method.find_first_of(" .()*") == std::string::npos;
   return location_of(selector) + (is_method ? "." + method : "");
@@ -71,7 +71,7 @@ TestReport without_skips(const TestReport& report) {
   return rest;
 }
 
-void read_exit(const RunContext& context, const JUnitEnding& ending, TestReport& report) {
+void read_gradle_exit(const RunContext& context, const JUnitEnding& ending, TestReport& report) {
   const sys::Exit& exit = ending.exit;
   if (exit.ok()) return;
   const Strings failures = failures_in(exit.err);
@@ -108,7 +108,7 @@ Launch launch(const RunContext& context, const Selection& selection) {
   Strings patterns;
   // Ours would take the place of the command's own.
   if (!selection.everything() && !has_option(context.settings.command, {"--tests"})) {
-    for (const auto& selector : selection.selectors) patterns.push_back(pattern_for(selector));
+    for (const auto& selector : selection.selectors) patterns.push_back(gradle_pattern(selector));
   }
   Launch made{
       .script = without_options(context.settings.command,
@@ -126,11 +126,11 @@ Launch launch(const RunContext& context, const Selection& selection) {
   return made;
 }
 
-TestReport run(RunContext& context, const Selection& selection) {
+TestReport run_gradle(RunContext& context, const Selection& selection) {
   constexpr Seconds start_up_time{180};
   const JUnitCommand command{.launch = std::bind_front(launch, std::cref(context)),
                              .can_select = true,
-                             .read_exit = std::bind_front(read_exit, std::cref(context)),
+                             .read_exit = std::bind_front(read_gradle_exit, std::cref(context)),
                              .start_up_time = start_up_time};
   TestReport report = run_junit_command(context, selection, command);
   // What looked like a method may be a display name, which only its class finds.
@@ -138,7 +138,7 @@ TestReport run(RunContext& context, const Selection& selection) {
   Strings classes;
   for (const auto& selector : selection.selectors) {
     const Outcome outcome = report.select(selector).front().outcome;
-    if (pattern_for(selector) != location_of(selector) &&
+    if (gradle_pattern(selector) != location_of(selector) &&
         (outcome == Outcome::missing || outcome == Outcome::unloadable))
       classes.push_back(location_of(selector));
   }
@@ -150,7 +150,7 @@ TestReport run(RunContext& context, const Selection& selection) {
   return report;
 }
 
-Toolchain toolchain(const TestSettings& settings, const sys::Environment& env) {
+Toolchain gradle_toolchain(const TestSettings& settings, const sys::Environment& env) {
   Toolchain found{sys::installation_of(program_of(settings.command), env)};
   for (const auto& folder : sys::installation_of("java", env)) found.folders.push_back(folder);
   // The downloads, but not gradle.properties beside them, which holds passwords.
@@ -186,12 +186,12 @@ Runner gradle_runner() {
       .default_command = [](const TreeFiles& project) -> std::string {
         return project.has_file("gradlew") ? "./gradlew test" : "gradle test";
       },
-      .run = run,
-      .arguments_for = [](const std::string& id) { return Strings{"--tests", pattern_for(id)}; },
+      .run = run_gradle,
+      .arguments_for = [](const std::string& id) { return Strings{"--tests", gradle_pattern(id)}; },
       .installer = [](const sys::Environment&) -> std::string {
         return "install Gradle 7 or later, from https://gradle.org/install";
       },
-      .toolchain = toolchain};
+      .toolchain = gradle_toolchain};
 }
 
 }  // namespace handoff::runners

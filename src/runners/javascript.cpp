@@ -26,7 +26,7 @@ bool names_files(const std::string& command) {
   return false;
 }
 
-Toolchain toolchain(const TestSettings& /*settings*/, const sys::Environment& env) {
+Toolchain javascript_toolchain(const TestSettings& /*settings*/, const sys::Environment& env) {
   const std::string node =
       trim(sys::run({.argv = {"node", "-p", "process.execPath"}, .folder = "/", .env = env}).out);
   if (node.empty()) return {};
@@ -84,7 +84,7 @@ Runner for_javascript(Runner runner) {
   append(runner.settings_files, Strings{"package.json", "node_modules"});
   if (runner.installer == nullptr)
     runner.installer = [](const sys::Environment&) -> std::string { return "npm install"; };
-  if (runner.toolchain == nullptr) runner.toolchain = toolchain;
+  if (runner.toolchain == nullptr) runner.toolchain = javascript_toolchain;
   return runner;
 }
 

@@ -5,7 +5,7 @@
 namespace handoff::runners {
 namespace {
 
-TestReport run(RunContext& context, const Selection& selection) {
+TestReport run_jest(RunContext& context, const Selection& selection) {
   Launch launch = javascript_launch(context);
   launch.script = without_options(
       launch.script,
@@ -37,7 +37,7 @@ Runner jest_runner() {
                           "**/babel.config.*", "**/.babelrc*"},
        .detect = [](const TreeFiles& project) { return uses_package(project, "jest"); },
        .default_command = [](const TreeFiles&) -> std::string { return "npx jest"; },
-       .run = run,
+       .run = run_jest,
        .arguments_for = file_and_name});
 }
 

@@ -128,7 +128,7 @@ TestReport run_batch(RunContext& context, const Selection& selection, const JUni
   return apart.has_failure() ? apart : together;
 }
 
-TestReport run(RunContext& context, const Selection& selection) {
+TestReport run_junit(RunContext& context, const Selection& selection) {
   const auto launch = [&](const Selection& selected) {
     const std::string report = context.io.inside / "report.xml";
     const Strings tests = selected.everything() ? Strings{} : selected.selectors;
@@ -167,7 +167,7 @@ TestReport run_junit_command(RunContext& context, const Selection& selection,
 Runner junit_runner() {
   return {.name = "junit",
           .location = Location::class_name,
-          .run = run,
+          .run = run_junit,
           .installer = [](const sys::Environment&) -> std::string {
             return "install the program that `command` names";
           },

@@ -16,7 +16,7 @@ std::string surefire_pattern(const std::string& selector) {
 
 /// Maven is told to go on after failing tests, so an error means that a part of the build failed.
 /// The reports of the other parts still stand.
-void read_exit(const RunContext& context, const JUnitEnding& ending, TestReport& report) {
+void read_maven_exit(const RunContext& context, const JUnitEnding& ending, TestReport& report) {
   const sys::Exit& exit = ending.exit;
   if (!exit.ok() && contains(exit.out, "in offline mode"))
     context.unavailable(exit,
@@ -37,7 +37,7 @@ void read_exit(const RunContext& context, const JUnitEnding& ending, TestReport&
   }
 }
 
-TestReport run(RunContext& context, const Selection& selection) {
+TestReport run_maven(RunContext& context, const Selection& selection) {
   const auto launch = [&](const Selection& selected) {
     Launch made{
         .script = context.settings.command,
@@ -54,10 +54,10 @@ TestReport run(RunContext& context, const Selection& selection) {
   return run_junit_command(context, selection,
                            {.launch = launch,
                             .can_select = true,
-                            .read_exit = std::bind_front(read_exit, std::cref(context))});
+                            .read_exit = std::bind_front(read_maven_exit, std::cref(context))});
 }
 
-Toolchain toolchain(const TestSettings& settings, const sys::Environment& env) {
+Toolchain maven_toolchain(const TestSettings& settings, const sys::Environment& env) {
   Toolchain found{sys::installation_of(program_of(settings.command), env)};
   for (const auto& folder : sys::installation_of("java", env)) found.folders.push_back(folder);
   // The downloads, but not settings.xml beside them, which holds passwords.
@@ -85,13 +85,13 @@ Runner maven_runner() {
           .compiles = true,
           .detect = [](const TreeFiles& project) { return project.has_file("pom.xml"); },
           .default_command = [](const TreeFiles&) -> std::string { return "mvn test"; },
-          .run = run,
+          .run = run_maven,
           .arguments_for =
               [](const std::string& id) { return Strings{"-Dtest=" + surefire_pattern(id)}; },
           .installer = [](const sys::Environment&) -> std::string {
             return "sudo apt-get install maven";
           },
-          .toolchain = toolchain};
+          .toolchain = maven_toolchain};
 }
 
 }  // namespace handoff::runners

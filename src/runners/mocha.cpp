@@ -6,7 +6,7 @@ namespace handoff::runners {
 namespace {
 
 /// A selection adds no files: mocha's share their globals and hooks, so the plugin loads them all.
-TestReport run(RunContext& context, const Selection& selection) {
+TestReport run_mocha(RunContext& context, const Selection& selection) {
   if (!selection.everything() && outermost_locations(context, selection).empty()) return {};
   Launch launch = javascript_launch(context);
   launch.script = without_options(launch.script,
@@ -17,12 +17,12 @@ TestReport run(RunContext& context, const Selection& selection) {
   return run_javascript(context, selection, launch);
 }
 
-bool detect(const TreeFiles& project) {
+bool detect_mocha(const TreeFiles& project) {
   return (uses_package(project, "mocha") || project.has_file(".mocharc.*")) &&
          !uses_jest_or_vitest(project);
 }
 
-Strings arguments_for(const std::string& id) {
+Strings mocha_arguments(const std::string& id) {
   if (name_of(id).empty()) return {id};
   return {"--grep", "^" + name_pattern(id) + "$"};
 }
@@ -35,10 +35,10 @@ Runner mocha_runner() {
        .test_files = {"test/**/*.*js", "test/**/*.*ts"},
        .settings_files = {"**/.mocharc.*", "**/babel.config.*", "**/.babelrc*", ".c8rc*",
                           ".nycrc*"},
-       .detect = detect,
+       .detect = detect_mocha,
        .default_command = [](const TreeFiles&) -> std::string { return "npx mocha"; },
-       .run = run,
-       .arguments_for = arguments_for});
+       .run = run_mocha,
+       .arguments_for = mocha_arguments});
 }
 
 }  // namespace handoff::runners

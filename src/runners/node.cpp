@@ -17,7 +17,7 @@ Path install_plugin(const RunContext& context) {
   return context.io.inside / "node_modules/node-preload.cjs";
 }
 
-TestReport run(RunContext& context, const Selection& selection) {
+TestReport run_node(RunContext& context, const Selection& selection) {
   if (!selection.everything() && outermost_locations(context, selection).empty()) return {};
   Launch launch = javascript_launch(context);
   launch.script = without_options(launch.script, {"--watch"});
@@ -29,7 +29,7 @@ TestReport run(RunContext& context, const Selection& selection) {
   return run_javascript(context, selection, launch);
 }
 
-bool detect(const TreeFiles& project) {
+bool detect_node(const TreeFiles& project) {
   const std::string manifest = project.read("package.json");
   return (contains(manifest, " --test ") || contains(manifest, " --test\"")) &&
          !uses_jest_or_vitest(project) && !uses_package(project, "mocha");
@@ -44,9 +44,9 @@ Runner node_runner() {
        .test_files = {"**/test/**/*.*js", "**/test/**/*.*ts", "**/test-*.*js", "**/*-test.*js",
                       "**/*_test.*js", "**/test.*js"},
        .settings_files = {"node.config.json", ".c8rc*", ".nycrc*"},
-       .detect = detect,
+       .detect = detect_node,
        .default_command = [](const TreeFiles&) -> std::string { return "node --test"; },
-       .run = run,
+       .run = run_node,
        .installer = [](const sys::Environment&) -> std::string {
          return "install Node.js 20 or later";
        }});

@@ -7,7 +7,7 @@
 namespace handoff::runners {
 namespace {
 
-void translate(JUnitCase& test) {
+void translate_phpunit_case(JUnitCase& test) {
   // Where a data provider fails there is no class, and the suite is `Shop\CartTest::testAdd`.
   if (contains(test.group, "::")) {
     test.name = name_of(test.group);
@@ -51,7 +51,7 @@ bool may_lack_a_dependency(const RunContext& context, const TestReport& report) 
          std::ranges::any_of(context.files, declares_one);
 }
 
-TestReport run(RunContext& context, const Selection& selection) {
+TestReport run_phpunit(RunContext& context, const Selection& selection) {
   const auto launch = [&](const Selection& selected) {
     sys::remove_tree(context.io.host / "report.xml");
     Launch made{
@@ -72,8 +72,10 @@ TestReport run(RunContext& context, const Selection& selection) {
                           "Run `composer install`, and set keep = \"vendor\" under [tests].");
     read_plain_exit(ending, report);
   };
-  const JUnitCommand command{
-      .launch = launch, .can_select = true, .read_exit = read_exit, .translate = translate};
+  const JUnitCommand command{.launch = launch,
+                             .can_select = true,
+                             .read_exit = read_exit,
+                             .translate = translate_phpunit_case};
   TestReport report = run_junit_command(context, selection, command);
   if (selection.everything() || !may_lack_a_dependency(context, report)) return report;
   // After a crash the whole suite has less to say than the selection had.
@@ -81,13 +83,13 @@ TestReport run(RunContext& context, const Selection& selection) {
   return whole.has_fault_at(".") ? std::move(report) : std::move(whole);
 }
 
-std::string default_command(const TreeFiles& project) {
+std::string phpunit_command(const TreeFiles& project) {
   const bool is_own = contains(project.read("composer.json"), "\"phpunit/phpunit\"");
   return std::string(is_own ? "vendor/bin/phpunit" : "phpunit") +
          (project.has_file("phpunit*.xml*") ? "" : " tests");
 }
 
-Toolchain toolchain(const TestSettings& /*settings*/, const sys::Environment& env) {
+Toolchain phpunit_toolchain(const TestSettings& /*settings*/, const sys::Environment& env) {
   Toolchain found{sys::installation_of("php", env)};
   for (const auto& folder : sys::installation_of("phpunit", env)) found.folders.push_back(folder);
   // Debian turns on there the extensions that PHPUnit needs.
@@ -109,11 +111,11 @@ Runner phpunit_runner() {
             return project.has_file("phpunit*.xml*") ||
                    contains(project.read("composer.json"), "\"phpunit/phpunit\"");
           },
-      .default_command = default_command,
-      .run = run,
+      .default_command = phpunit_command,
+      .run = run_phpunit,
       .arguments_for = [](const std::string& id) { return Strings{"--filter", filter_for({id})}; },
       .installer = [](const sys::Environment&) -> std::string { return "composer install"; },
-      .toolchain = toolchain};
+      .toolchain = phpunit_toolchain};
 }
 
 }  // namespace handoff::runners

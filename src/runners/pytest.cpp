@@ -55,7 +55,7 @@ TestReport run_process(RunContext& context, const Selection& selection) {
   });
 }
 
-TestReport run(RunContext& context, const Selection& selection) {
+TestReport run_pytest(RunContext& context, const Selection& selection) {
   if (!context.grouping) return run_process(context, selection);
   context.grouping->shares_memory = true;
   // Each run collects all the tests, so a new file that bears on a group shows in its state.
@@ -63,7 +63,7 @@ TestReport run(RunContext& context, const Selection& selection) {
   return run_in_shards(context, [&](RunContext& shard) { return run_process(shard, selection); });
 }
 
-Strings settings_files() {
+Strings pytest_settings_files() {
   Strings patterns{
       "**/conftest.py",    "**/pytest.ini", "**/.pytest.ini", "**/pytest.toml", "**/.pytest.toml",
       "**/pyproject.toml", "**/tox.ini",    "**/setup.cfg",   "pytest.py",      "pytest",
@@ -78,7 +78,7 @@ Runner pytest_runner() {
   return {.name = "pytest",
           .language = Language::python,
           .test_files = python_test_files(),
-          .settings_files = settings_files(),
+          .settings_files = pytest_settings_files(),
           .takes_selectors = true,
           .detect =
               [](const TreeFiles& project) {
@@ -87,7 +87,7 @@ Runner pytest_runner() {
                        contains(project.read("pyproject.toml"), "pytest");
               },
           .default_command = [](const TreeFiles&) -> std::string { return "python -m pytest"; },
-          .run = run,
+          .run = run_pytest,
           .forkable_launch = pytest_launch,
           .arguments_for = [](const std::string& id) { return Strings{id}; },
           .installer = installer,

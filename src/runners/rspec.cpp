@@ -8,7 +8,7 @@ namespace {
 
 /// A selection adds no files, which would take the place of the command's own: the plugin loads
 /// those, and leaves out the examples that are not selected.
-TestReport run(RunContext& context, const Selection& selection) {
+TestReport run_rspec(RunContext& context, const Selection& selection) {
   if (!selection.everything() && outermost_locations(context, selection).empty()) return {};
   sys::write_file(context.io.host / "handoff_rspec.rb", rspec_plugin);
   const Launch launch{
@@ -19,13 +19,13 @@ TestReport run(RunContext& context, const Selection& selection) {
   });
 }
 
-Strings arguments_for(const std::string& id) {
+Strings rspec_arguments(const std::string& id) {
   if (name_of(id).empty()) return {id};
   const std::string name = without_case(id);
   return {location_of(id), "--example", name.substr(name.rfind("::") + 2)};
 }
 
-Toolchain toolchain(const TestSettings& settings, const sys::Environment& env) {
+Toolchain rspec_toolchain(const TestSettings& settings, const sys::Environment& env) {
   Toolchain found{sys::installation_of(program_of(settings.command), env)};
   const std::string gems = trim(
       sys::run({.argv = {"ruby", "-e", "puts Gem.path.join(':')"}, .folder = "/", .env = env}).out);
@@ -48,10 +48,10 @@ Runner rspec_runner() {
           .default_command = [](const TreeFiles& project) -> std::string {
             return project.has_file("Gemfile") ? "bundle exec rspec" : "rspec";
           },
-          .run = run,
-          .arguments_for = arguments_for,
+          .run = run_rspec,
+          .arguments_for = rspec_arguments,
           .installer = [](const sys::Environment&) -> std::string { return "bundle install"; },
-          .toolchain = toolchain};
+          .toolchain = rspec_toolchain};
 }
 
 }  // namespace handoff::runners

@@ -28,7 +28,7 @@ bool is_discoverable(const TreeFiles& project, const std::string& file, const st
   return folder == start;
 }
 
-bool detect(const TreeFiles& project) {
+bool detect_unittest(const TreeFiles& project) {
   if (project.has_file("**/conftest.py") || project.has_file("pytest.ini")) return false;
   for (const char* file : {"pyproject.toml", "setup.cfg", "tox.ini"}) {
     const std::string text = project.read(file);
@@ -57,7 +57,7 @@ bool detect(const TreeFiles& project) {
   return any;
 }
 
-std::string default_command(const TreeFiles& project) {
+std::string unittest_command(const TreeFiles& project) {
   if (contains(project.read(django_suite), "django")) return std::string("python ") + django_suite;
   if (is_django(project)) return "python manage.py test";
   return start_folder(project) == "." ? "python -m unittest discover"
@@ -82,7 +82,7 @@ Strings django_labels(const RunContext& context, const Selection& selection) {
   return labels;
 }
 
-TestReport run(RunContext& context, const Selection& selection) {
+TestReport run_unittest(RunContext& context, const Selection& selection) {
   if (!selection.everything() && outermost_locations(context, selection).empty()) return {};
   Launch launch = python_launch(context);
   // unittest takes no plugins, so ours comes in through the hook that every interpreter runs.
@@ -97,7 +97,7 @@ TestReport run(RunContext& context, const Selection& selection) {
   });
 }
 
-Strings settings_files() {
+Strings unittest_settings_files() {
   Strings patterns{"**/runtests.py", "manage.py", "unittest.py", "unittest"};
   append(patterns, python_hook_files());
   return patterns;
@@ -110,10 +110,10 @@ Runner unittest_runner() {
           .language = Language::python,
           .probe = "python3 --version",
           .test_files = python_test_files(),
-          .settings_files = settings_files(),
-          .detect = detect,
-          .default_command = default_command,
-          .run = run,
+          .settings_files = unittest_settings_files(),
+          .detect = detect_unittest,
+          .default_command = unittest_command,
+          .run = run_unittest,
           .installer = [](const sys::Environment&) -> std::string {
             return "sudo apt-get install python3";
           },

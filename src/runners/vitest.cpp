@@ -5,7 +5,7 @@
 namespace handoff::runners {
 namespace {
 
-TestReport run(RunContext& context, const Selection& selection) {
+TestReport run_vitest(RunContext& context, const Selection& selection) {
   Launch launch = javascript_launch(context);
   // vitest refuses an option that is given twice.
   launch.script = without_options(
@@ -40,7 +40,7 @@ Runner vitest_runner() {
                           "**/setupTests.*", "**/vite.config.*"},
        .detect = [](const TreeFiles& project) { return uses_package(project, "vitest"); },
        .default_command = [](const TreeFiles&) -> std::string { return "npx vitest run"; },
-       .run = run,
+       .run = run_vitest,
        .arguments_for = file_and_name});
 }
 

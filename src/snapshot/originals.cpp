@@ -10,6 +10,7 @@
 #include "git/repository.hpp"
 #include "sys/hash.hpp"
 #include "sys/parallel.hpp"
+#include "sys/stamp.hpp"
 
 namespace handoff::snapshot {
 namespace {
@@ -42,7 +43,7 @@ std::vector<std::int64_t> times_on_disk(const Path& root, const std::vector<git:
   sys::parallel_for((files.size() + batch - 1) / batch, sys::usable_cores(), [&](std::size_t part) {
     for (std::size_t at = part * batch; at < std::min((part + 1) * batch, files.size()); ++at) {
       if (const auto status = status_of(folder, files[at]))
-        times[at] = (status->st_mtim.tv_sec * second) + status->st_mtim.tv_nsec;
+        times[at] = sys::modification_time(*status).time_since_epoch().count();
     }
   });
   return times;

@@ -31,11 +31,6 @@ Strings identifiers_in(Node root, Node left_out = {}) {
   return found;
 }
 
-std::string unquoted(Node literal) {
-  const std::string_view text = literal.text();
-  return std::string(text.size() < 2 ? "" : text.substr(1, text.size() - 2));
-}
-
 /// "cart" for "../shop/cart.js".
 std::string module_named_by(Node literal) {
   const std::string name = file_name_of(unquoted(literal));
@@ -138,9 +133,10 @@ void add_named_in_strings(Node node, Node members, Declaration& made) {
   });
 }
 
-class Collector {
+class DeclarationCollector {
  public:
-  Collector(Language language, std::string_view text) : language_(language), text_(text) {}
+  DeclarationCollector(Language language, std::string_view text)
+      : language_(language), text_(text) {}
 
   std::vector<Declaration> collect(Node root) {
     visit_block(root, std::nullopt, 0);
@@ -322,7 +318,8 @@ class Collector {
 SourceText::SourceText(std::string file, std::string content)
     : path(std::move(file)),
       text(std::move(content)),
-      declarations(Collector(language_of(path), text).collect(Tree(path, text).root())) {}
+      declarations(DeclarationCollector(language_of(path), text).collect(Tree(path, text).root())) {
+}
 
 std::string_view SourceText::text_of(std::size_t index) const {
   const Declaration& declaration = declarations.at(index);

@@ -113,9 +113,9 @@ bool find_braced_body(Node node, Function& function) {
   return false;
 }
 
-class Collector {
+class FunctionCollector {
  public:
-  explicit Collector(Language language) : language_(language) {}
+  explicit FunctionCollector(Language language) : language_(language) {}
 
   void visit_children(Node node, Place place) {
     if (++place.depth > deepest_node) return;
@@ -231,7 +231,7 @@ class Collector {
 
 Outline outline_of(std::string_view path, std::string_view source) {
   const Tree tree(path, source);
-  Collector collector(language_of(path));
+  FunctionCollector collector(language_of(path));
   collector.visit_children(tree.root(), {});
   return collector.outline();
 }

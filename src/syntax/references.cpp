@@ -8,11 +8,6 @@
 namespace handoff::syntax {
 namespace {
 
-std::string unquoted(Node literal) {
-  const std::string_view text = literal.text();
-  return std::string(text.size() < 2 ? "" : text.substr(1, text.size() - 2));
-}
-
 /// "..a.b" is "../a/b".
 std::string python_module(std::string_view dotted) {
   const std::size_t dots = std::min(dotted.find_first_not_of('.'), dotted.size());
@@ -21,9 +16,9 @@ std::string python_module(std::string_view dotted) {
   return path + replace_all(std::string(dotted.substr(dots)), ".", "/");
 }
 
-class Collector {
+class ReferenceCollector {
  public:
-  explicit Collector(Language language) : language_(language) {}
+  explicit ReferenceCollector(Language language) : language_(language) {}
 
   References collect(Node root) {
     walk(root, [&](Node node) { return visit(node); });
@@ -145,7 +140,7 @@ class Collector {
 
 References references_in(std::string_view path, std::string_view source) {
   const Tree tree(path, source);
-  return Collector(language_of(path)).collect(tree.root());
+  return ReferenceCollector(language_of(path)).collect(tree.root());
 }
 
 }  // namespace handoff::syntax

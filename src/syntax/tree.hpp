@@ -57,4 +57,10 @@ class Tree {
 /// enters only the nodes for which `enter` is true.
 void walk(Node root, const std::function<bool(Node)>& enter);
 
+/// A string literal without its quotes.
+inline std::string unquoted(Node literal) {
+  const std::string_view text = literal.text();
+  return std::string(text.size() < 2 ? "" : text.substr(1, text.size() - 2));
+}
+
 }  // namespace handoff::syntax

@@ -1,11 +1,12 @@
 #include "sys/access_log.hpp"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+
+#include "sys/platform.hpp"
 
 // An entry is its kind, a flag, and then its scope and its path, each with a null at its end.
 namespace handoff::sys {
@@ -32,7 +33,7 @@ void Accesses::add(const Accesses& more) {
   stops += more.stops;
 }
 
-AccessLog::AccessLog() : file_(memfd_create("accesses", MFD_CLOEXEC)) {
+AccessLog::AccessLog() : file_(unnamed_file()) {
   if (!file_ || fcntl(file_.get(), F_SETFL, O_APPEND) != 0) throw_errno("cannot observe a command");
 }
 

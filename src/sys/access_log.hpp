@@ -41,7 +41,7 @@ struct Accesses {
   void add(const Accesses& more);
 };
 
-/// A file in memory, which the tracer's process writes and ours reads.
+/// A file that the tracer's process writes and ours reads.
 class AccessLog {
  public:
   AccessLog();

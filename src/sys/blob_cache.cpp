@@ -9,6 +9,7 @@
 
 #include "sys/error.hpp"
 #include "sys/hash.hpp"
+#include "sys/stamp.hpp"
 
 namespace handoff::sys {
 namespace {
@@ -25,7 +26,7 @@ std::string checksum_line(const std::string& key, std::string_view text) {
 
 void trim(const Path& shard, std::uintmax_t limit) {
   struct File {
-    std::pair<time_t, long> used;
+    FileTime used;
     std::uintmax_t size;
     Path path;
   };
@@ -33,9 +34,8 @@ void trim(const Path& shard, std::uintmax_t limit) {
   for (const auto& entry : fs::directory_iterator(shard)) {
     struct stat status{};
     if (lstat(entry.path().c_str(), &status) != 0) continue;
-    files.push_back({{status.st_atim.tv_sec, status.st_atim.tv_nsec},
-                     on_disk(static_cast<std::uintmax_t>(status.st_size)),
-                     entry.path()});
+    files.push_back(
+        {access_time(status), on_disk(static_cast<std::uintmax_t>(status.st_size)), entry.path()});
   }
   std::ranges::sort(files, std::greater(), &File::used);
   std::uintmax_t total = 0;

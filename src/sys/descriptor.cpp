@@ -34,11 +34,16 @@ bool Descriptor::write_all(std::string_view bytes) const {
   return true;
 }
 
+Descriptor not_inherited(int number) {
+  fcntl(number, F_SETFD, FD_CLOEXEC);
+  return Descriptor(number);
+}
+
 Pipe::Pipe() {
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_errno("cannot make a pipe");
-  reader = Descriptor(ends[0]);
-  writer = Descriptor(ends[1]);
+  if (pipe(ends.data()) != 0) throw_errno("cannot make a pipe");
+  reader = not_inherited(ends[0]);
+  writer = not_inherited(ends[1]);
 }
 
 void fill_standard_descriptors() {

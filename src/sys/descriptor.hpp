@@ -33,6 +33,9 @@ class Descriptor {
   int number_ = -1;
 };
 
+/// Owns `number`, which the programs that are started from now on do not get.
+Descriptor not_inherited(int number);
+
 struct Pipe {
   Pipe();
   Descriptor reader;

@@ -8,7 +8,26 @@
 
 #include "sys/error.hpp"
 
+extern char** environ;  // NOLINT(readability-redundant-declaration): only some systems declare it
+
 namespace handoff::sys {
+namespace {
+
+/// `uvx` and `pipx run` put the environment that they made for us first on PATH. Its Python has
+/// none of the user's packages, and must not be taken for theirs.
+bool is_only_our_environment(const Path& programs) {
+  const Path prefix = programs.parent_path();
+  if (!path_exists(programs / "handoff-gate") || !path_exists(prefix / "pyvenv.cfg")) return false;
+  for (const auto& version : entries_of(prefix / "lib")) {
+    for (const auto& entry : entries_of(version / "site-packages")) {
+      const std::string name = entry.filename();
+      if (name.ends_with("-info") && !name.starts_with("handoff_gate-")) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
 
 const Environment& inherited_environment() {
   static const Environment inherited = [] {
@@ -27,6 +46,10 @@ const Environment& inherited_environment() {
           "GIT_INTERNAL_SUPER_PREFIX", "GIT_COMMON_DIR", "GIT_NAMESPACE", "GIT_QUARANTINE_PATH"}) {
       all.erase(name);
     }
+    const std::string path = variable("PATH", all);
+    if (const auto end = path.find(':');
+        end != std::string::npos && is_only_our_environment(path.substr(0, end)))
+      all["PATH"] = path.substr(end + 1);
     return all;
   }();
   return inherited;

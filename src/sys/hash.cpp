@@ -1,6 +1,6 @@
 #include "sys/hash.hpp"
 
-#include <openssl/sha.h>
+#include <mbedtls/md.h>
 
 #include <algorithm>
 #include <array>
@@ -9,8 +9,9 @@
 namespace handoff::sys {
 
 std::string sha256(std::string_view bytes) {
-  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
-  SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
+  std::array<unsigned char, 32> digest{};
+  mbedtls_md(mbedtls_md_info_from_type(MBEDTLS_MD_SHA256),
+             reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data());
   constexpr std::string_view digits = "0123456789abcdef";
   std::string hex;
   for (const unsigned char byte : digest) hex += {digits[byte >> 4U], digits[byte & 0xFU]};

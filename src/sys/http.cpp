@@ -8,6 +8,7 @@
 #include <exception>
 #include <memory>
 
+#include "sys/environment.hpp"
 #include "sys/error.hpp"
 
 namespace handoff::sys {
@@ -53,6 +54,19 @@ std::size_t take_body(char* data, std::size_t /*one*/, std::size_t size, void* c
   }
 }
 
+/// One program serves every distribution, so it cannot have been told where they are.
+std::optional<Path> trusted_certificates() {
+  for (const char* name : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
+    if (const std::string given = variable(name); !given.empty()) return given;
+  }
+  for (const char* file : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                           "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
+                           "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+    if (is_file(file)) return file;
+  }
+  return std::nullopt;
+}
+
 /// Drives the transfer ourselves, so that a silent server does not delay `should_stop`.
 CURLcode perform(CURL* handle, const std::function<bool()>& should_stop) {
   const auto release = [handle](CURLM* multi) {
@@ -91,6 +105,9 @@ HttpResponse send(const HttpRequest& request,
   };
   set(CURLOPT_URL, request.url.c_str());
   set(CURLOPT_PROTOCOLS_STR, "http,https");
+  if (const auto file = trusted_certificates()) set(CURLOPT_CAINFO, file->c_str());
+  if (const std::string folder = variable("SSL_CERT_DIR"); is_folder(folder))
+    set(CURLOPT_CAPATH, folder.c_str());
   set(CURLOPT_HTTPHEADER, headers.get());
   set(CURLOPT_NOSIGNAL, 1L);
   set(CURLOPT_TCP_KEEPALIVE, 1L);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "sys/files.hpp"
 
@@ -11,6 +12,8 @@ namespace handoff::sys {
 class LockTable {
  public:
   explicit LockTable(const Path& file);
+  LockTable(LockTable&&) noexcept = default;
+  LockTable& operator=(LockTable&&) noexcept = default;
 
   /// False if another holds it. Where the file system has no locks, all are always free.
   [[nodiscard]] bool try_to_take(std::int64_t number) const;
@@ -21,7 +24,8 @@ class LockTable {
   [[nodiscard]] bool is_held(std::int64_t first, std::int64_t count = 1) const;
 
  private:
-  Descriptor file_;
+  struct Holder;
+  std::shared_ptr<Holder> holder_;
 };
 
 }  // namespace handoff::sys

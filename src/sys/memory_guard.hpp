@@ -17,6 +17,9 @@ struct MemoryState {
   [[nodiscard]] std::uint64_t allowed() const;
 };
 
+/// Of the machine, or of the container that this process is in. It has no cap.
+MemoryState machine_memory();
+
 /// Kills the largest process below `ancestor` if it holds more than is allowed, so that the kernel
 /// does not choose among all the user's. Returns a line that says so, or else "".
 ///

@@ -1,7 +1,5 @@
 #include "sys/parallel.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <exception>
@@ -9,16 +7,6 @@
 #include <thread>
 
 namespace handoff::sys {
-
-std::vector<unsigned> core_numbers() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return {0};
-  std::vector<unsigned> numbers;
-  for (unsigned each = 0; each < CPU_SETSIZE; ++each) {
-    if (CPU_ISSET(each, &allowed)) numbers.push_back(each);
-  }
-  return numbers;
-}
 
 void parallel_for(std::size_t count, unsigned jobs, const std::function<void(std::size_t)>& work) {
   std::atomic<std::size_t> next = 0;

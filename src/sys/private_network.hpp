@@ -14,16 +14,15 @@ class PrivateNetwork {
 
   /// For `Sandbox::namespaces`.
   [[nodiscard]] std::vector<int> namespaces() const;
-  /// Its folder under /proc.
-  [[nodiscard]] const Path& process() const { return process_; }
+  [[nodiscard]] bool is_listening(int port) const;
 
  private:
-  Process holder_;
-  Path process_;
+  std::optional<Process> holder_;
+  Path process_;  ///< the holder's folder under /proc
   std::vector<Descriptor> namespaces_;
 };
 
-/// Whether a TCP socket listens on `port`, in the network of a process.
-bool is_listening(int port, const Path& process = "/proc/self");
+/// Whether a TCP socket listens on `port`, in this process's network.
+bool is_listening(int port);
 
 }  // namespace handoff::sys

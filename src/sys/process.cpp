@@ -1,7 +1,6 @@
 #include "sys/process.hpp"
 
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -11,6 +10,7 @@
 #include <thread>
 
 #include "sys/memory_guard.hpp"
+#include "sys/platform.hpp"
 #include "sys/signals.hpp"
 #include "sys/supervisor.hpp"
 
@@ -26,7 +26,7 @@ constexpr std::size_t longest_reply = 4096;
 
 /// A file, unlike a pipe, never blocks on a command that does not read its input.
 Descriptor input_file(std::string_view content) {
-  Descriptor file(memfd_create("input", MFD_CLOEXEC));
+  Descriptor file = unnamed_file();
   if (!file || !file.write_all(content) || lseek(file.get(), 0, SEEK_SET) != 0) {
     throw_errno("cannot prepare a command's input");
   }
@@ -91,10 +91,10 @@ class Process::State {
     }
     if (has_channel) {
       std::array<int, 2> ends{};
-      if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+      if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) != 0)
         throw_errno("cannot make a channel");
-      channel_ = Descriptor(ends[0]);
-      streams.emplace_back(ends[1]);
+      channel_ = not_inherited(ends[0]);
+      streams.push_back(not_inherited(ends[1]));
     }
     supervisor_.emplace(command, streams);
   }

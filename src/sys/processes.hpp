@@ -16,4 +16,8 @@ struct RunningProcess {
 /// Of the whole machine. It may be called after fork().
 std::vector<RunningProcess> all_processes();
 
+/// Those of `all` that descend from `ancestors`, and the ancestors themselves.
+std::vector<RunningProcess> with_descendants(std::vector<RunningProcess> ancestors,
+                                             const std::vector<RunningProcess>& all);
+
 }  // namespace handoff::sys

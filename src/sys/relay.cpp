@@ -1,7 +1,5 @@
 #include "sys/relay.hpp"
 
-#include <fcntl.h>
-#include <link.h>
 #include <netinet/in.h>
 #include <spawn.h>
 #include <sys/socket.h>
@@ -12,22 +10,11 @@
 #include <csignal>
 #include <thread>
 
+#include "sys/platform.hpp"
 #include "sys/supervisor.hpp"
 
 namespace handoff::sys {
 namespace {
-
-std::vector<Path> loaded_libraries() {
-  std::vector<Path> found;
-  dl_iterate_phdr(
-      [](dl_phdr_info* info, std::size_t, void* list) {
-        if (info->dlpi_name[0] == '/')
-          static_cast<std::vector<Path>*>(list)->emplace_back(info->dlpi_name);
-        return 0;
-      },
-      &found);
-  return found;
-}
 
 void copy_stream(const Descriptor& from, const Descriptor& to) {
   for (std::string bytes; from.read_some(bytes) && to.write_all(bytes);) bytes.clear();
@@ -35,7 +22,7 @@ void copy_stream(const Descriptor& from, const Descriptor& to) {
 }
 
 void serve(const Descriptor& client, const std::string& socket_name) {
-  const Descriptor server(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  const Descriptor server(socket(AF_UNIX, SOCK_STREAM, 0));
   sockaddr_un address{.sun_family = AF_UNIX};
   socket_name.copy(address.sun_path, sizeof address.sun_path - 1);
   if (connect(server.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
@@ -54,14 +41,14 @@ std::vector<char*> pointers_to(std::vector<std::string>& words) {
 
 }  // namespace
 
-Descriptor open_folder(const Path& folder) {
-  Descriptor opened(open(folder.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
-  if (!opened) throw_errno("cannot open " + folder.string());
-  return opened;
-}
-
-std::string short_socket_name(const Descriptor& folder, const std::string& name) {
-  return "/proc/self/fd/" + std::to_string(folder.get()) + "/" + name;
+bool with_short_name(const Path& socket, const std::function<bool(const std::string&)>& use) {
+  if (socket.native().size() < sizeof sockaddr_un{}.sun_path) return use(socket);
+  std::string folder = "/tmp/handoff-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr) throw_errno("cannot make a folder in /tmp");
+  fs::create_directory_symlink(socket.parent_path(), Path(folder) / "link");
+  const bool has_worked = use(Path(folder) / "link" / socket.filename());
+  remove_tree(folder);
+  return has_worked;
 }
 
 std::vector<std::string> share_relay(Sandbox& sandbox, const Path& socket) {
@@ -72,18 +59,17 @@ std::vector<std::string> share_relay(Sandbox& sandbox, const Path& socket) {
   std::vector<std::string> words;
   // The sandbox may show other libraries, or none, so this program brings those that it is using.
   for (const auto& library :
-       sandbox.isolation == Isolation::off ? std::vector<Path>{} : loaded_libraries()) {
+       sandbox.isolation == Isolation::off ? std::vector<Path>{} : own_libraries()) {
     const std::string shared = share(library, library.filename());
     if (library.filename().string().starts_with("ld-")) words = {shared, "--library-path", inside};
   }
-  words.insert(words.end(), {share("/proc/self/exe", "handoff"), "relay",
+  words.insert(words.end(), {share(own_program(), "handoff"), "relay",
                              Path(share(socket.parent_path(), "socket")) / socket.filename()});
   return words;
 }
 
 int run_relay(const Path& socket_path, std::vector<std::string> command) {
-  const Descriptor folder = open_folder(socket_path.parent_path());
-  const Descriptor listener(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  const Descriptor listener = not_inherited(socket(AF_INET, SOCK_STREAM, 0));
   sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
   auto* generic = reinterpret_cast<sockaddr*>(&address);
   socklen_t size = sizeof address;
@@ -106,8 +92,9 @@ int run_relay(const Path& socket_path, std::vector<std::string> command) {
     return 127;
   }
   (void)std::signal(SIGPIPE, SIG_IGN);
-  std::thread([from = listener.get(), name = short_socket_name(folder, socket_path.filename())] {
-    while (Descriptor client{accept4(from, nullptr, nullptr, SOCK_CLOEXEC)}) {
+  fs::current_path(socket_path.parent_path());  // the whole path may be too long for an address
+  std::thread([from = listener.get(), name = socket_path.filename().string()] {
+    while (Descriptor client{accept(from, nullptr, nullptr)}) {
       std::thread([name, connection = std::move(client)] { serve(connection, name); }).detach();
     }
   }).detach();

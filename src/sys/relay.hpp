@@ -18,8 +18,7 @@ std::vector<std::string> share_relay(Sandbox& sandbox, const Path& socket);
 /// What `handoff relay SOCKET COMMAND...` does. Returns the command's exit code.
 int run_relay(const Path& socket, std::vector<std::string> command);
 
-/// A name for a socket in `folder` that fits the 108 bytes allowed, while `folder` stays open.
-std::string short_socket_name(const Descriptor& folder, const std::string& name);
-Descriptor open_folder(const Path& folder);
+/// Returns what `use` does with a name for `socket` that fits the hundred bytes of an address.
+bool with_short_name(const Path& socket, const std::function<bool(const std::string&)>& use);
 
 }  // namespace handoff::sys

@@ -3,7 +3,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <fstream>
+// Its own names are older than those of POSIX.
+#ifdef __APPLE__
+#define st_atim st_atimespec
+#define st_ctim st_ctimespec
+#define st_mtim st_mtimespec
+#endif
 
 namespace handoff::sys {
 namespace {
@@ -13,12 +18,24 @@ std::uint64_t mix(std::uint64_t hash, std::uint64_t more) {
   return hash ^ (hash >> 29U);
 }
 
+FileTime as_file_time(const timespec& time) {
+  return FileTime(std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec));
+}
+
+// It can only be read by setting it, so that is done before there are threads to notice.
+const mode_t inherited_mask = [] {
+  const mode_t mask = umask(0);
+  umask(mask);
+  return mask;
+}();
+
 }  // namespace
 
-FileTime change_time(const struct stat& status) {
-  return FileTime(std::chrono::seconds(status.st_ctim.tv_sec) +
-                  std::chrono::nanoseconds(status.st_ctim.tv_nsec));
-}
+FileTime access_time(const struct stat& status) { return as_file_time(status.st_atim); }
+
+FileTime modification_time(const struct stat& status) { return as_file_time(status.st_mtim); }
+
+FileTime change_time(const struct stat& status) { return as_file_time(status.st_ctim); }
 
 FileTime clock_of(const Path& folder) {
   const Descriptor file(
@@ -37,18 +54,6 @@ std::uint64_t stamp_of(const struct stat& status) {
          1U;
 }
 
-mode_t creation_mask() {
-  // umask(2) can only be read by setting it, which other threads would notice.
-  static const mode_t mask = [] {
-    std::ifstream status("/proc/self/status");
-    std::string word;
-    while (status >> word && word != "Umask:") {
-    }
-    mode_t found = 022;
-    if (status) status >> std::oct >> found;
-    return found;
-  }();
-  return mask;
-}
+mode_t creation_mask() { return inherited_mask; }
 
 }  // namespace handoff::sys

@@ -12,6 +12,8 @@ namespace handoff::sys {
 
 using FileTime = std::chrono::sys_time<std::chrono::nanoseconds>;
 
+FileTime access_time(const struct stat& status);
+FileTime modification_time(const struct stat& status);
 /// When the inode last changed. Unlike the time of modification, it cannot be set.
 FileTime change_time(const struct stat& status);
 /// The time that a change in `folder` would get now. A file system's clock may be coarse, or

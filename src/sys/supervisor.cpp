@@ -2,22 +2,18 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sched.h>
-#include <sys/prctl.h>
-#include <sys/signalfd.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <span>
 
 #include "sys/error.hpp"
-#include "sys/processes.hpp"
-#include "sys/tracer.hpp"
+#include "sys/supervision.hpp"
 #include "sys/write_limit.hpp"
 
 // All that runs after fork() here takes no lock that another thread could have held, but for the
@@ -26,6 +22,13 @@ namespace handoff::sys {
 namespace {
 
 constexpr int signalled_offset = 128;
+
+void close_from(int first) {
+  // Ours get the lowest free numbers, and the limit on numbers can be a billion.
+  constexpr int most_descriptors = 8192;
+  if (close_all_from(first)) return;
+  for (int number = first; number < most_descriptors; ++number) close(number);
+}
 
 /// Everything that execve needs, laid out before the fork.
 class Program {
@@ -59,10 +62,10 @@ class Program {
     if (streams.empty()) {
       setpgid(0, 0);
     } else {
-      closefrom(static_cast<int>(streams.size()));
+      close_from(static_cast<int>(streams.size()));
       setsid();
     }
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    die_with_parent();
     for (const int each : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) (void)std::signal(each, SIG_DFL);
     sigset_t none;
     sigemptyset(&none);
@@ -84,39 +87,28 @@ class Program {
   std::string complaint_;
 };
 
-/// Returns whether there was one to kill.
-bool kill_children() {
-  bool found = false;
-  for (const auto& each : all_processes())
-    found = (each.parent == getpid() && kill(each.pid, SIGKILL) == 0) || found;
-  return found;
-}
-
-/// Each killed child hands its own children to us, until there are none.
-void kill_descendants() {
-  for (pid_t reaped = 0; (reaped = waitpid(-1, nullptr, WNOHANG)) >= 0;) {
-    if (reaped > 0) continue;
-    if (!kill_children()) return;
-    waitpid(-1, nullptr, 0);
-  }
-}
+std::atomic<int> wakening = -1;
 
 /// The command's exit code, or nothing if the lifeline closed first.
 std::optional<int> wait_for(pid_t command, int lifeline) {
-  sigset_t child_ended;
-  sigemptyset(&child_ended);
-  sigaddset(&child_ended, SIGCHLD);
-  const Descriptor signals(signalfd(-1, &child_ended, SFD_CLOEXEC));
+  const Pipe child_ended;
+  wakening = child_ended.writer.get();
+  fcntl(wakening, F_SETFL, O_NONBLOCK);
+  (void)std::signal(SIGCHLD, [](int) { (void)!write(wakening, "", 1); });
+  sigset_t child_signal;
+  sigemptyset(&child_signal);
+  sigaddset(&child_signal, SIGCHLD);
   while (true) {
     int status = 0;
     for (pid_t pid = 0; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
       if (pid == command) return exit_code_of(status);
     }
-    std::array<pollfd, 2> requests{{{lifeline, POLLIN, 0}, {signals.get(), POLLIN, 0}}};
+    std::array<pollfd, 2> requests{{{lifeline, POLLIN, 0}, {child_ended.reader.get(), POLLIN, 0}}};
+    pthread_sigmask(SIG_UNBLOCK, &child_signal, nullptr);
     poll(requests.data(), requests.size(), -1);
+    pthread_sigmask(SIG_BLOCK, &child_signal, nullptr);
     if (requests[0].revents != 0) return std::nullopt;
-    signalfd_siginfo ignored{};
-    if (requests[1].revents != 0) (void)!read(signals.get(), &ignored, sizeof ignored);
+    if (std::string ignored; requests[1].revents != 0) child_ended.reader.read_some(ignored);
   }
 }
 
@@ -126,9 +118,10 @@ void keep_only(std::span<int> kept, int inherited) {
   const int count = static_cast<int>(kept.size());
   for (int& each : kept) each = fcntl(each, F_DUPFD, count);
   for (int number = 0; number < count; ++number) {
-    dup3(kept[static_cast<std::size_t>(number)], number, number < inherited ? 0 : O_CLOEXEC);
+    dup2(kept[static_cast<std::size_t>(number)], number);
+    if (number >= inherited) fcntl(number, F_SETFD, FD_CLOEXEC);
   }
-  closefrom(count);
+  close_from(count);
 }
 
 void ask_to_end(pid_t command) {
@@ -144,24 +137,30 @@ void ask_to_end(pid_t command) {
 /// The log of an observation is the descriptor after the lifeline's and the one that shows us
 /// alive.
 [[noreturn]] void guard(const Command& asked, const Program& program, const Program& cleanup,
-                        int lifeline) noexcept {
+                        const Descendants& descendants, int lifeline) noexcept {
   sigset_t all;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, nullptr);
   (void)std::signal(SIGCHLD, SIG_DFL);
   setsid();
-  prctl(PR_SET_CHILD_SUBREAPER, 1);
-  prctl(PR_SET_NAME, "supervisor");
+  descendants.adopt();
 
-  std::optional<Tracer> tracer;
-  if (asked.observation) tracer.emplace(lifeline + 2, *asked.observation);
-  const pid_t command = tracer ? tracer->start([&] { program.become(); }) : program.start();
+  pid_t command = -1;
+  std::optional<int> code;
+  if (std::optional<Observation> observation = asked.observation) {
+    observation->log = lifeline + 2;
+    const Observed observed = run_observed(*observation, [&] { program.become(); }, lifeline);
+    command = observed.pid;
+    code = exit_code_of(observed.status);
+  } else if (command = program.start(); command > 0) {
+    code = wait_for(command, lifeline);
+  }
   if (command < 0) _exit(126);
-  const std::optional<int> code =
-      tracer ? exit_code_of(tracer->follow(command, lifeline)) : wait_for(command, lifeline);
   if (!code && asked.holds_locks) ask_to_end(command);
-  if (!code) kill(-command, SIGKILL);
-  kill_descendants();
+  // The group is stopped first, so that it starts nothing more while its members are looked for.
+  kill(-command, SIGSTOP);
+  if (!code || !asked.is_childless) descendants.kill_all();
+  kill(-command, SIGKILL);
   if (!code && !cleanup.empty()) {
     const Descriptor nowhere(open("/dev/null", O_WRONLY));
     dup2(nowhere.get(), STDOUT_FILENO);
@@ -171,11 +170,6 @@ void ask_to_end(pid_t command) {
   _exit(code.value_or(signalled_offset + SIGKILL));
 }
 
-/// It becomes readable when the process ends. Linux has had these since 5.3.
-Descriptor descriptor_of(pid_t pid) {
-  return Descriptor(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
-}
-
 }  // namespace
 
 int exit_code_of(int status) {
@@ -183,12 +177,15 @@ int exit_code_of(int status) {
 }
 
 Supervisor::Supervisor(const Command& command, const std::vector<Descriptor>& streams) {
-  const Program program(command.argv, command.env, command.folder);
+  Environment env = command.env;
+  const Descendants descendants(env);
+  const Program program(command.argv, env, command.folder);
   std::vector<int> kept;
   for (const auto& stream : streams) kept.push_back(stream.get());
   const int inherited = static_cast<int>(kept.size());
   static const bool has_pidfd = static_cast<bool>(descriptor_of(getpid()));
-  if (command.is_childless && !command.writable && has_pidfd && std::ranges::min(kept) >= inherited) {
+  if (command.is_childless && !command.writable && has_pidfd &&
+      std::ranges::min(kept) >= inherited) {
     is_the_command_ = true;
     pid_ = program.start(kept);
     if (pid_ < 0) throw_errno("cannot start " + command.argv.front());
@@ -208,11 +205,11 @@ Supervisor::Supervisor(const Command& command, const std::vector<Descriptor>& st
   if (pid_ < 0) throw_errno("cannot start " + command.argv.front());
   if (pid_ == 0) {
     for (const int each : command.namespaces) {
-      if (setns(each, 0) != 0) _exit(126);
+      if (!join_namespace(each)) _exit(126);
     }
     if (command.writable && !limit_writes(*command.writable)) _exit(126);
     keep_only(kept, inherited);
-    guard(command, program, cleanup, inherited);
+    guard(command, program, cleanup, descendants, inherited);
   }
   lifeline_ = std::move(lifeline.writer);
   alive_ = std::move(alive.reader);

@@ -10,7 +10,7 @@ namespace handoff::sys {
 /// A status from waitpid, as a shell gives it.
 int exit_code_of(int status);
 
-/// A small process between us and a command. It adopts every orphan below it, and kills them all
+/// A small process between us and a command. It kills all that the command has started
 /// when the command ends, when we ask, or when we die. A process group would not do: a child can
 /// leave one, and nobody is left to signal it after a SIGKILL.
 class Supervisor {

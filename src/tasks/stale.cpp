@@ -32,7 +32,7 @@ void download_django(const Path& folder) {
   for (const auto& path : needless) sys::remove_tree(path);
 }
 
-std::string lines_of(const Json& spec, const char* key) {
+std::string joined_lines(const Json& spec, const char* key) {
   return join(spec.at(key).get<Strings>(), "\n") + "\n";
 }
 
@@ -40,7 +40,7 @@ std::string lines_of(const Json& spec, const char* key) {
 /// part alone, and so could never count as interference.
 std::string consumer_test(const Json& spec) {
   return "import pytest\n\nfeature = pytest.importorskip(\"feature\")\n\n\ndef test_feature():\n" +
-         lines_of(spec, "feature_test");
+         joined_lines(spec, "feature_test");
 }
 
 Config config_of(const Json& spec) {
@@ -66,7 +66,7 @@ Config config_of(const Json& spec) {
 void write_source(const Json& spec, const Path& files, const git::Store& store) {
   const std::string file = text_of(spec, "file");
   const std::string before =
-      spec.contains("source") ? lines_of(spec, "source") : sys::read_file(files / file);
+      spec.contains("source") ? joined_lines(spec, "source") : sys::read_file(files / file);
   std::string after = before;
   for (const auto& edit : spec.at("edits")) {
     if (!contains(after, edit.at(0).get<std::string>()))
@@ -84,13 +84,14 @@ void write_source(const Json& spec, const Path& files, const git::Store& store) 
   };
   const TreeId base = with(git::capture(store, context, git::untracked_files(store, context)),
                            {{file, before},
-                            {"tests/test_interface.py", lines_of(spec, "interface_test")},
+                            {"tests/test_interface.py", joined_lines(spec, "interface_test")},
                             {"tests/test_feature.py", consumer_test(spec)}});
   const CommitId first = store.commit(base, {}, "Base");
   store.run({"update-ref", "refs/heads/base", first});
-  store.run({"update-ref", "refs/heads/solution",
-             store.commit(with(base, {{file, after}, {consumer_file, lines_of(spec, "feature")}}),
-                          {first}, "Solution")});
+  store.run(
+      {"update-ref", "refs/heads/solution",
+       store.commit(with(base, {{file, after}, {consumer_file, joined_lines(spec, "feature")}}),
+                    {first}, "Solution")});
 }
 
 }  // namespace

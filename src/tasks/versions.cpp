@@ -17,7 +17,7 @@ for folder in filter(os.path.isdir, sys.path[1:]):
         if name.endswith(("dist-info", "egg-info")):
             print(*name.rsplit(".", 1)[0].split("-")[:2]))";
 
-Strings lines_of(const judge::TestEnvironment& environment, const Strings& argv) {
+Strings output_lines(const judge::TestEnvironment& environment, const Strings& argv) {
   const sys::Exit exit =
       environment.sandbox.run({.argv = argv, .folder = "/", .env = environment.sandbox.env},
                               {.timeout = std::chrono::minutes(1), .keep_bytes = 1U << 20U});
@@ -47,15 +47,16 @@ Strings versions_in(const judge::TestEnvironment& environment) {
                                 ? "node --version"
                                 : runner.probe;
   if (!is_python && !probe.empty()) {
-    if (const Strings lines = lines_of(environment, {"/bin/sh", "-c", probe}); !lines.empty())
+    if (const Strings lines = output_lines(environment, {"/bin/sh", "-c", probe}); !lines.empty())
       versions.push_back(lines.front().starts_with('v') ? program_of(probe) + " " + lines.front()
                                                         : lines.front());
   }
   if (is_python || environment.sandbox.env.contains("HANDOFF_ENV")) {
     append(versions,
-           lines_of(environment, {"/usr/bin/env",
-                                  file_name_of(program).starts_with("python") ? program : "python3",
-                                  "-c", python_listing}));
+           output_lines(
+               environment,
+               {"/usr/bin/env", file_name_of(program).starts_with("python") ? program : "python3",
+                "-c", python_listing}));
   }
   for (const auto& [source, path] : environment.views.back().dependencies) {
     if (path == "node_modules") add_node_packages(source, versions);

@@ -3,8 +3,8 @@
 #include <array>
 #include <optional>
 
-#include "sys/path_recorder.hpp"
-#include "sys/watched_calls.hpp"
+#include "sys/linux/path_recorder.hpp"
+#include "sys/linux/watched_calls.hpp"
 
 namespace handoff::sys {
 

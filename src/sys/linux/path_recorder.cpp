@@ -1,4 +1,4 @@
-#include "sys/path_recorder.hpp"
+#include "sys/linux/path_recorder.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "sys/watched_calls.hpp"
+#include "sys/linux/watched_calls.hpp"
 
 #include <fcntl.h>
 #include <linux/audit.h>

@@ -6,7 +6,7 @@
 #include <memory>
 #include <unordered_map>
 
-#include "sys/call_reader.hpp"
+#include "sys/linux/call_reader.hpp"
 #include "sys/process.hpp"
 
 namespace handoff::sys {
@@ -16,8 +16,7 @@ namespace handoff::sys {
 /// gap.
 class Tracer {
  public:
-  /// `log` is the descriptor of the observation's.
-  Tracer(int log, const Observation& observation);
+  explicit Tracer(const Observation& observation);
   Tracer(const Tracer&) = delete;
   Tracer& operator=(const Tracer&) = delete;
 

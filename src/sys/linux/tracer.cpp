@@ -1,4 +1,4 @@
-#include "sys/tracer.hpp"
+#include "sys/linux/tracer.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -49,8 +49,8 @@ pid_t pid_of_event(pid_t pid) {
 
 }  // namespace
 
-Tracer::Tracer(int log, const Observation& observation)
-    : log_(log),
+Tracer::Tracer(const Observation& observation)
+    : log_(observation.log),
       reader_(log_, observation.has_launcher),
       first_{observation.scope, observation.has_launcher ? 2 : 0} {}
 
