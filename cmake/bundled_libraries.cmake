@@ -28,10 +28,10 @@ bundle(mbedtls ${from}/mbedtls/include ${files})
 target_compile_definitions(mbedtls PUBLIC MBEDTLS_THREADING_C MBEDTLS_THREADING_PTHREAD)
 
 # Only the converters between Unicode's own forms, which need none of ICU's 30 MB of data.
-set(files appendable charstr cmemory cstring edits putil stringpiece uarrsort ucln_cmn ucmndata ucnv
-    ucnv_bld ucnv_cb ucnv_cnv ucnv_err ucnv_io ucnv_u16 ucnv_u32 ucnv_u7 ucnv_u8 ucnvlat1 ucol_swp
-    udata udatamem udataswp uenum uhash uinvchar umapfile umath umutex unistr unistr_cnv uobject
-    ustr_cnv ustring ustrtrns utf_impl utrace utrie_swap)
+set(files appendable bytestream charstr cmemory cstring edits putil stringpiece uarrsort ucln_cmn
+    ucmndata ucnv ucnv_bld ucnv_cb ucnv_cnv ucnv_err ucnv_io ucnv_u16 ucnv_u32 ucnv_u7 ucnv_u8
+    ucnvbocu ucnvlat1 ucnvscsu ucol_swp udata udatamem udataswp uenum uhash uinvchar umapfile umath
+    umutex unistr unistr_cnv uobject ustr_cnv ustrfmt ustring ustrtrns utf_impl utrace utrie_swap)
 list(TRANSFORM files REPLACE ".+" "${from}/icu/source/common/\\0.cpp")
 bundle(icu ${from}/icu/source/common ${files} ${from}/icu/source/stubdata/stubdata.cpp)
 target_compile_definitions(icu PUBLIC U_STATIC_IMPLEMENTATION UCONFIG_NO_LEGACY_CONVERSION=1

@@ -43,7 +43,8 @@ void appraise(Attempt& attempt, const AnswerReader& reader) {
        {reader.error(), response.failure, attempt.body, std::string("the answer ended early")}) {
     if (attempt.error.empty()) attempt.error = head(trim(cause), 1000);
   }
-  attempt.trouble = classify(response.status, attempt.error);
+  attempt.trouble =
+      response.is_untrusted ? Trouble::fatal : classify(response.status, attempt.error);
 }
 
 }  // namespace

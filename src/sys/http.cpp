@@ -127,6 +127,11 @@ HttpResponse send(const HttpRequest& request,
   if (transfer.thrown) std::rethrow_exception(transfer.thrown);
   if (code != CURLE_OK)
     transfer.response.failure = detail[0] != 0 ? detail.data() : curl_easy_strerror(code);
+  if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE) {
+    transfer.response.is_untrusted = true;
+    transfer.response.failure +=
+        " (install ca-certificates, or name the server's signer in SSL_CERT_FILE)";
+  }
   return std::move(transfer.response);
 }
 

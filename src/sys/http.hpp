@@ -20,7 +20,8 @@ struct HttpRequest {
 struct HttpResponse {
   int status = 0;  ///< 0 if no answer came
   Headers headers;
-  std::string failure;  ///< why the transfer did not start, or did not finish
+  std::string failure;        ///< why the transfer did not start, or did not finish
+  bool is_untrusted = false;  ///< the server's certificate could not be verified
 };
 
 /// Sends a request and hands over the body as it arrives. Redirects are not followed, so that

@@ -1,6 +1,12 @@
 """The GitHub Action and the examples: linted, and their commands run as each system would."""
 
+import hashlib
 import json
+import platform
+import shutil
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from lab import PROGRAM, ROOT, WRONG_BILL, write_files
@@ -14,8 +20,13 @@ WEAKENED = {
 }
 
 
-def test_actionlint_accepts_the_action_and_the_merge_queue(lab):
+def version(lab):
+    return lab.handoff("--version").out.split()[1]
+
+
+def test_actionlint_accepts_the_action_and_the_workflows(lab):
     example = (ROOT / "examples/github-merge-queue.yml").read_text()
+    assert f"OWNER/handoff@v{version(lab)}" in example
     # actionlint reads the steps of workflows only.
     steps = {
         "on": {
@@ -26,7 +37,8 @@ def test_actionlint_accepts_the_action_and_the_merge_queue(lab):
     repo = lab.repo(
         {
             "action.yml": (ROOT / "action.yml").read_bytes(),
-            ".github/workflows/queue.yml": example.replace("OWNER/handoff@main", "./"),
+            ".github/workflows/queue.yml": example.replace(f"OWNER/handoff@v{version(lab)}", "./"),
+            ".github/workflows/release.yml": (ROOT / ".github/workflows/release.yml").read_bytes(),
             ".github/workflows/steps.yml": yaml.safe_dump(steps),
         }
     )
@@ -48,19 +60,46 @@ def run_step(lab, repo, name, base_ref="", **inputs):
         "GITHUB_ACTION_PATH": str(ROOT),
         "RUNNER_TEMP": str(lab.folder),
         "GITHUB_BASE_REF": base_ref,
-        "RUNNER_ARCH": "X64",
     }
     result = lab.call("bash", "-eo", "pipefail", "-c", step["run"], cwd=repo.path, env=env)
     return result, (lab.folder / "output").read_text().strip().partition("=")[2]
 
 
-def test_the_actions_commands(lab, shop):
-    usual = lab.env["PATH"]
-    lab.env["PATH"] = lab.programs("bash", "find", "sort", "xargs", "sha256sum", "cut")
-    assert run_step(lab, shop, "look")[1].startswith("handoff-X64-")
-    lab.env["PATH"] = f"{PROGRAM.parent}:{usual}"
-    assert run_step(lab, shop, "look")[1] == ""
+def test_the_action_installs_its_own_release_and_no_damaged_one(lab, shop):
+    name = f"handoff-{version(lab)}-linux-{platform.machine()}"
+    release = lab.folder / f"site/us/handoff/releases/download/v{version(lab)}"
+    files = partial(SimpleHTTPRequestHandler, directory=lab.folder / "site")
+    added = lab.folder / "added"
+    lab.env["PATH"] = lab.programs(
+        "bash", "curl", "gzip", "mktemp", "sed", "sha256sum", "tar", "uname"
+    )
+    with ThreadingHTTPServer(("127.0.0.1", 0), files) as server:
+        threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+        lab.env["GITHUB_SERVER_URL"] = f"http://127.0.0.1:{server.server_port}"
+        lab.env["GITHUB_PATH"] = str(added)
 
+        def install():
+            return run_step(lab, shop, "install", action_repository="us/handoff")[0]
+
+        assert ((result := install()).code, "Push the tag" in result.out) == (3, True), result
+        write_files(lab.folder, {f"{name}/bin/handoff": "the program"})
+        shutil.make_archive(release / name, "gztar", lab.folder, name)
+        right = hashlib.sha256((release / f"{name}.tar.gz").read_bytes()).hexdigest()
+        for wrong in (f"{'0' * 64}  {name}.tar.gz\n", f"{right}  another.tar.gz\n"):
+            write_files(release, {"SHA256SUMS": wrong})
+            assert (install().code != 0, added.exists()) == (True, False)
+        write_files(release, {"SHA256SUMS": f"{right}  {name}.tar.gz\n{right}  another.deb\n"})
+        assert install().code == 0
+        assert (lab.folder / added.read_text().strip() / "handoff").read_text() == "the program"
+
+        added.unlink()
+        lab.env["PATH"] += f":{PROGRAM.parent}"
+        assert (install().code, added.exists()) == (0, False)
+        server.shutdown()
+
+
+def test_the_actions_commands(lab, shop):
+    lab.env["PATH"] = f"{PROGRAM.parent}:{lab.env['PATH']}"
     base = shop.git("rev-parse", "HEAD")
     shop.commit(WEAKENED)
     assert run_step(lab, shop, "judge")[0].code == 0

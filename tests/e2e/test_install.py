@@ -1,26 +1,14 @@
-"""The packages, the installer, the manual page and the completions."""
+"""The manual page and the completions."""
 
 import os
 import pty
 import re
 import select
-import shutil
-import subprocess
 import time
 
 import pytest
-from lab import PROGRAM, ROOT, Result, write_files
-from test_gateway import client
+from lab import PROGRAM, write_files
 
-INSTALLED = [
-    "bin/handoff",
-    "share/man/man1/handoff.1.gz",
-    "share/bash-completion/completions/handoff",
-    "share/fish/vendor_completions.d/handoff.fish",
-    "share/handoff/schemas/check.json",
-    "share/doc/handoff/docs/checking.md",
-    "share/doc/handoff/copyright",
-]
 COMPLETIONS = {
     "ch": {"check", "chain"},
     "-C . colli": {"collide"},
@@ -109,39 +97,3 @@ def test_completions(lab, shop, complete):
     shop.git("branch", "$(touch${IFS}run)")
     assert {line: complete(lab, shop, line) for line in COMPLETIONS} == COMPLETIONS
     assert not (shop.path / "run").exists()
-
-
-def script(name, *arguments):
-    """With this machine's own settings, since it builds what is not up to date."""
-    done = subprocess.run([ROOT / "scripts" / name, *arguments], capture_output=True, text=True)
-    return Result(done)
-
-
-@pytest.mark.needs_tools
-@pytest.mark.skipif(PROGRAM.parent != ROOT / "build", reason="only the usual build is packaged")
-def test_the_installer_the_deb_and_the_tarball(lab, endpoint):
-    task = lab.task()
-    assert script("install", "--prefix").code == 2
-    (lab.folder / "my prefix").mkdir()
-    (lab.folder / "my prefix/bin").symlink_to(lab.home)
-    assert script("install", "--prefix", lab.folder / "my prefix").code == 0
-    assert script("package", lab.folder).code == 0
-    (deb,), (tarball,) = lab.folder.glob("*.deb"), lab.folder.glob("*.tar.gz")
-    assert "git (>= 1:2.39)" in lab.call("dpkg-deb", "--field", deb, "Depends").out
-    lab.call("dpkg-deb", "--extract", deb, "deb")
-    shutil.unpack_archive(tarball, lab.folder / "tar")
-    (unpacked,) = (lab.folder / "tar").iterdir()
-
-    for prefix, zsh in [
-        (lab.folder / "my prefix", "site-functions"),
-        (lab.folder / "deb/usr", "vendor-completions"),
-        (unpacked, "site-functions"),
-    ]:
-        expected = [*INSTALLED, f"share/zsh/{zsh}/_handoff"]
-        assert [name for name in expected if not (prefix / name).is_file()] == []
-        lab.launcher = [prefix / "bin/handoff"]
-        assert task.repo.check().code == 0
-
-    # The tarball's own libraries have to serve the relay too, inside the sandbox.
-    assert f"{unpacked}/bin/../lib/handoff/libfmt" in lab.call("ldd", *lab.launcher).out
-    assert client(task, endpoint, "\n    post('chat/completions')")["calls"] == 1
