@@ -28,6 +28,7 @@ ROWS = [
         "discover",
         "author",
         "doctor",
+        "overview",
         "bench",
         "campaign",
         "analysis",
@@ -46,6 +47,7 @@ BESIDE = {
     "chain": ["bench"],
     "author": ["discover"],
     "campaign": ["bench", "chain", "analysis"],
+    "overview": ["hook", "land"],
     "cli": ["render"],
 }
 ROW_OF = {folder: row for row, folders in enumerate(ROWS) for folder in folders}

@@ -53,7 +53,7 @@ Action declare(Flags& flags) {
 
 Command check_command() {
   return {"check",
-          "Say which handoffs hold, since when, and whose side is missing",
+          "Test the working tree, a commit or a merge, and give a verdict",
           "handoff check main --merge agent/a agent/b",
           declare,
           true,

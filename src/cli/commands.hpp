@@ -32,6 +32,8 @@ Command benchmark_command();
 Command demo_command();
 Command cache_command();
 Command doctor_command();
+/// What runs when no command is named.
+ExitCode show_overview(const Common& common);
 
 /// That of --config, else that of the task that is named, else none.
 Path config_file(const std::string& task, const Common& common);

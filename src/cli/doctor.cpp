@@ -20,8 +20,7 @@ Action declare(Flags& /*flags*/) {
 }  // namespace
 
 Command doctor_command() {
-  return {"doctor",
-          "Show the projects and checks that are found, try each, and say how to fix what fails",
+  return {"doctor", "Try the test commands that are found, and say how to fix what fails",
           "handoff doctor", declare};
 }
 

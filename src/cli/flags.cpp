@@ -25,7 +25,7 @@ std::pair<std::string, std::string> format_and_file(const std::string& wish,
 
 Synopsis synopsis_of(const CLI::App& app) {
   Synopsis synopsis{app.get_name(), app.get_description(),
-                    trim(replace_all(app.get_footer(), "Example:", ""))};
+                    trim(replace_all(app.get_footer(), "Example:", "")), app.get_group()};
   for (const CLI::Option* option : app.get_options()) {
     Synopsis::Argument& argument = synopsis.arguments.emplace_back(
         Synopsis::Argument{.form = option->get_expected_max() > 0 ? option->get_type_name() : "",
@@ -121,8 +121,11 @@ void Flags::count(const std::string& name, std::optional<int>& value, int least,
   app_->add_option_function<int>(name, take, help)->type_name("N");
 }
 
-int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
-  CLI::App app("Says which of several agents' branches can land, and lands them.", "handoff");
+int dispatch(const std::vector<CommandGroup>& groups, int argc, char** argv) {
+  CLI::App app(
+      "Says which of several agents' branches can land, and lands them.\n"
+      "With no command, it says what it sees in the repository and what to run next.",
+      "handoff");
   app.set_version_flag("--version", "handoff " HANDOFF_VERSION);
   app.require_subcommand(0, 1);
   Common common;
@@ -137,12 +140,15 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
 
   std::map<const CLI::App*, Action> actions;
   Strings names;
-  for (const auto& command : commands) {
-    CLI::App* parser = app.add_subcommand(names.emplace_back(command.name), command.summary);
-    parser->footer("Example:\n  " + command.example);
-    Flags flags(*parser);
-    actions[parser] = command.declare(flags);
-    declare_common(*parser, command, common);
+  for (const auto& [title, commands] : groups) {
+    for (const auto& command : commands) {
+      CLI::App* parser = app.add_subcommand(names.emplace_back(command.name), command.summary);
+      parser->group(title);
+      parser->footer("Example:\n  " + command.example);
+      Flags flags(*parser);
+      actions[parser] = command.declare(flags);
+      declare_common(*parser, command, common);
+    }
   }
 
   if (argc > 1 && std::string_view(argv[1]) == "help") {
@@ -169,11 +175,11 @@ int dispatch(const std::vector<Command>& commands, int argc, char** argv) {
     print(wants_man_page ? man_page(synopsis_of(app)) : completions(synopsis_of(app), shell));
     return holds;
   }
-  if (app.get_subcommands().empty()) throw UsageError("no command was given", app.help());
   for (const auto& folder : {outer_folder, common.folder}) {
     if (!folder.empty() && chdir(folder.c_str()) != 0)
       throw UsageError("cannot enter the folder " + folder);
   }
+  if (app.get_subcommands().empty()) return show_overview(common);
   for (const auto& [format, file] : common.also) {
     // It is replaced whole, which must not happen to a device.
     if (sys::path_exists(file) && !sys::is_file(file))

@@ -68,7 +68,13 @@ struct Command {
   Strings more_formats;  ///< besides text and json
 };
 
+/// Commands that the same people need.
+struct CommandGroup {
+  std::string title;
+  std::vector<Command> commands;
+};
+
 /// Reads the command line and runs the command that it names.
-int dispatch(const std::vector<Command>& commands, int argc, char** argv);
+int dispatch(const std::vector<CommandGroup>& groups, int argc, char** argv);
 
 }  // namespace handoff::cli

@@ -40,7 +40,7 @@ Action declare(Flags& flags) {
 }  // namespace
 
 Command init_command() {
-  return {"init", "Find the project's handoffs, prove them, and write handoff.toml",
+  return {"init", "Find where one part relies on another (a handoff), and write handoff.toml",
           "handoff init --budget 120", declare};
 }
 

@@ -19,6 +19,16 @@ bool is_hook_run(Strings words) {
          !has(words, "uninstall") && !has(words, "remove");
 }
 
+std::vector<CommandGroup> command_groups() {
+  return {{"To get started", {demo_command(), doctor_command()}},
+          {"To test and land agents' work",
+           {check_command(), collide_command(), land_command(), hook_command(), chain_command()}},
+          {"To look after a repository", {init_command(), audit_command(), cache_command()}},
+          {"To benchmark agents",
+           {benchmark_command(), run_command(), campaign_command(), report_command(),
+            task_command(), import_command()}}};
+}
+
 int run(int argc, char** argv) {
   try {
     if (argc > 3 && std::string_view(argv[1]) == "relay")
@@ -26,11 +36,7 @@ int run(int argc, char** argv) {
     sys::fill_standard_descriptors();
     sys::catch_signals();
     known_secrets().learn(sys::inherited_environment());
-    return dispatch({init_command(), check_command(), collide_command(), land_command(),
-                     hook_command(), audit_command(), run_command(), chain_command(),
-                     campaign_command(), report_command(), task_command(), import_command(),
-                     benchmark_command(), demo_command(), cache_command(), doctor_command()},
-                    argc, argv);
+    return dispatch(command_groups(), argc, argv);
   } catch (const UsageError& error) {
     complain("error", error.what(), error.remedy());
     return bad_usage;

@@ -1,3 +1,6 @@
+#include <cctype>
+#include <utility>
+
 #include "cli/synopsis.hpp"
 #include "sys/assets.hpp"
 
@@ -9,6 +12,11 @@ std::string roff(const std::string& text) {
   std::string line = replace_all(replace_all(text, "\\", "\\e"), "-", "\\-");
   line = replace_all(replace_all(line, "|", "|\\:"), "\n", "\n.br\n\\&");
   return "\\&" + line;
+}
+
+std::string in_capitals(std::string text) {
+  for (char& each : text) each = static_cast<char>(std::toupper(static_cast<unsigned char>(each)));
+  return text;
 }
 
 std::string heading_of(const Synopsis& command) {
@@ -36,7 +44,10 @@ std::string entries_for(const Synopsis& command) {
 
 std::string man_page(const Synopsis& program) {
   std::string commands;
+  std::string group;
   for (const auto& command : program.commands) {
+    if (std::exchange(group, command.group) != command.group)
+      commands += ".SH " + roff(in_capitals("Commands " + group)) + "\n";
     commands += ".SS " + roff(heading_of(command)) + "\n" + roff(command.summary) + ".\n" +
                 entries_for(command) + ".PP\nExample:\n.B " + roff(command.example) + "\n";
   }

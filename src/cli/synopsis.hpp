@@ -25,6 +25,7 @@ struct Synopsis {
   std::string name;
   std::string summary;
   std::string example;
+  std::string group;  ///< the title of the commands that it is listed with
   std::vector<Argument> arguments;
   std::vector<Synopsis> commands;
 };
