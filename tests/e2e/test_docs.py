@@ -4,16 +4,19 @@ import os
 import re
 
 import pytest
+import tutorial
 from lab import BILL, PROGRAM, ROOT, write_files
 from test_import import release
 from test_install import commands
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 PLAN = 'tasks = "tasks/cachetools"\nagents = "reference"\nprotocols = "single"\n'
 SCRIPTED_CLAUDE = "#!/bin/sh\necho done > done.txt\n"
 
 
 def lines_of(page):
+    if page == tutorial.PAGE:  # it makes its own project
+        return []
     blocks = re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL)
     return [line for block in blocks for line in block.splitlines()]
 
@@ -77,6 +80,34 @@ def test_a_pages_commands_succeed_in_turn(project, page):
 
 
 @pytest.mark.slow
+def test_the_tutorial_and_the_readmes_picture_show_what_the_commands_print(lab):
+    steps = tutorial.play(lab)
+    made = {tutorial.PAGE: tutorial.page_with(steps), tutorial.PICTURE: tutorial.picture(steps)}
+    for file, text in made.items():
+        assert tutorial.without_ids(text) == tutorial.without_ids(file.read_text()), (
+            "run tests/e2e/tutorial.py to renew it"
+        )
+    assert "3 of 3 landed" in made[tutorial.PICTURE]
+
+
+def test_each_file_and_name_that_the_guide_for_contributors_gives_exists():
+    text = " ".join((ROOT / "CONTRIBUTING.md").read_text().split())
+    for path in re.findall(r"`((?:src|tests|schemas|assets|scripts)/[a-z0-9_./-]+)`", text):
+        assert (ROOT / path).exists(), path
+    places = re.findall(r"`(\w+)` in `(\w+/[^`]+)`", text)
+    assert places
+    for name, path in places:
+        assert name in (ROOT / path).read_text(), (name, path)
+
+
+def test_each_page_that_the_code_names_exists():
+    for folder in ("src", "assets", "schemas", "examples", "scripts"):
+        for file in filter(os.path.isfile, (ROOT / folder).rglob("*")):
+            for page in re.findall(r"\bdocs/[a-z-]+\.md", file.read_text(errors="replace")):
+                assert (ROOT / page).exists(), (file, page)
+
+
+@pytest.mark.slow
 def test_the_examples_in_the_help_succeed_in_turn(lab, project):
     examples = [lab.handoff(name, "--help").out.split("Example:")[1] for name in commands(lab)]
     # The demo has its page, and takes long.
@@ -85,7 +116,7 @@ def test_the_examples_in_the_help_succeed_in_turn(lab, project):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_a_pages_scripts_flags_and_links_exist(lab, page):
-    text = page.read_text()
+    text = re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
     for line in lines_of(page):
         program = next(word for word in line.split() if "=" not in word)
         assert program == "handoff" or os.access(ROOT / program, os.X_OK), line
