@@ -20,7 +20,7 @@ struct Contender {
   std::string table;  ///< `name` without the model
 };
 
-/// What a campaign's file says. docs/campaigns.md describes it.
+/// What a campaign's file says. docs/benchmarking.md describes it.
 struct Campaign {
   Path file;
   Path out;

@@ -13,7 +13,7 @@ struct Tally {
   int runs = 0;
 };
 
-/// What a change did to one test. docs/verdicts.md defines the kinds.
+/// What a change did to one test. docs/checking.md defines the kinds.
 struct Finding {
   enum class Kind : std::uint8_t {
     broke,

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-/// The published metrics, as pure functions. docs/metrics.md gives the formulas and their sources.
+/// The published metrics, as pure functions. docs/reports.md gives the formulas and their sources.
 namespace handoff {
 
 /// One handoff over the integrated checkpoints 1..T.

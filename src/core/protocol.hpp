@@ -5,7 +5,7 @@
 
 namespace handoff {
 
-/// How agents work together, as a few choices. docs/protocols.md describes them.
+/// How agents work together, as a few choices. docs/agents.md describes them.
 struct Protocol {
   enum class Order : std::uint8_t { single, serial, producers_first, parallel };
 

@@ -11,7 +11,7 @@
 namespace handoff::record {
 
 /// Each request to a model repeats the conversation so far. This takes out of a request the runs of
-/// items, or of characters, that an earlier one had at the same place. docs/evidence.md has the
+/// items, or of characters, that an earlier one had at the same place. docs/agents.md has the
 /// form, and how to put them back.
 class Repeats {
  public:

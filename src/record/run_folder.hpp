@@ -9,7 +9,7 @@ namespace handoff::record {
 /// `report` does not search a folder that holds a file of this name.
 inline constexpr auto left_out_of_reports = ".no-report";
 
-/// Where a run keeps what. docs/evidence.md describes the files.
+/// Where a run keeps what. docs/agents.md describes the files.
 struct RunFolder {
   Path root;
 

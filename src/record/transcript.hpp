@@ -11,7 +11,7 @@
 
 namespace handoff::record {
 
-/// Every request of one round, and its answer, without secrets. docs/evidence.md describes the
+/// Every request of one round, and its answer, without secrets. docs/agents.md describes the
 /// lines. A round that is resumed appends to its file. It is safe to share between threads.
 class Transcript {
  public:

@@ -6,7 +6,7 @@ import re
 from lab import ROOT
 
 MANUAL = {}
-exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/evidence.md").read_text(), re.S)[1], MANUAL)
+exec(re.search(r"```python\n(.*?)```", (ROOT / "docs/agents.md").read_text(), re.S)[1], MANUAL)
 
 
 def transcript(task, turn="single-1"):
