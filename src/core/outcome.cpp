@@ -153,6 +153,15 @@ TestReport restricted(const TestReport& report, const Selection& selection) {
   return part;
 }
 
+TestReport within_suite(const TestReport& report, const Selection& suite) {
+  TestReport part = restricted(report, suite);
+  for (const auto& selector : suite.selectors) {
+    const TestResult first = report.select(selector).front();
+    if (first.outcome == Outcome::missing) part.add_fault({selector, first.outcome, first.message});
+  }
+  return part;
+}
+
 std::vector<TestResult> TestReport::failing(std::span<const std::string> selectors) const {
   std::vector<TestResult> found;
   std::set<std::string> seen;

@@ -71,6 +71,8 @@ class TestReport {
 
 /// The part of a report that bears on a selection.
 TestReport restricted(const TestReport& report, const Selection& selection);
+/// The same, with a fault for each selector that names no test: a runner says nothing of those.
+TestReport within_suite(const TestReport& report, const Selection& suite);
 
 /// The location of a fault that fails the run but takes down no test: `.::(coverage)`.
 std::string outside_tests(const std::string& location, std::string_view cause);

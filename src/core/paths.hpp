@@ -7,6 +7,9 @@
 /// Paths inside a git tree: relative, with forward slashes. "." is the whole tree.
 namespace handoff {
 
+/// Git holds no empty folder, so a task's get a file of this name.
+inline constexpr auto empty_folder_mark = ".handoff-empty";
+
 /// Drops "./", doubled and trailing slashes, and turns backslashes into slashes.
 std::string normalize_path(std::string_view path);
 bool leaves_tree(std::string_view normalized_path);

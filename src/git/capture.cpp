@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/paths.hpp"
 #include "sys/scratch.hpp"
 
 namespace handoff::git {

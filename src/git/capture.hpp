@@ -18,8 +18,7 @@ void add_files(const Store& store, Context context, const Strings& new_files);
 /// Adds `new_files` to the index, and returns its tree.
 TreeId capture(const Store& store, const Context& context, const Strings& new_files);
 
-/// Git holds no empty folder, so each gets a file of this name.
-inline constexpr auto empty_folder_mark = ".handoff-empty";
+/// Gives each an `empty_folder_mark`.
 void mark_empty_folders(const Path& folder);
 /// Puts into the index, as they are, the files that are not in the encoding that their attributes
 /// name. Git would refuse them. Returns their paths, of which `new_files` may be some.

@@ -14,7 +14,7 @@ bool speaks_of_a_full_disk(const TestReport& report) {
 }
 
 /// A test's own files are gone by now, and may have left this much room on a disk that was full.
-bool is_nearly_full(const Path& folder) { return fs::space(folder).available < 1U << 30U; }
+bool is_nearly_full(const Path& folder) { return sys::free_bytes(folder) < 1U << 30U; }
 
 }  // namespace
 
@@ -35,7 +35,7 @@ bool owes_to_chance(const TestReport& report, const runners::RunContext& context
 }
 
 void require_room(const TestReport& report, const Path& folder) {
-  if (report.has_failure() && (fs::space(folder).available < 64U << 10U ||
+  if (report.has_failure() && (sys::free_bytes(folder) < 64U << 10U ||
                                (speaks_of_a_full_disk(report) && is_nearly_full(folder)))) {
     throw EnvironmentError("tests failed for want of room on the disk of " + folder.string(),
                            "Make room, as `handoff cache clear` does, or set HANDOFF_CACHE_DIR.");

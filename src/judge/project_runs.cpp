@@ -33,16 +33,6 @@ std::optional<Fault> run_build(runners::RunContext& context) {
                "The build failed.\n" + runners::last_words(exit)};
 }
 
-/// A runner may report on more than it was asked for, and says nothing of a selector in vain.
-TestReport within_suite(const TestReport& report, const Selection& suite) {
-  TestReport part = restricted(report, suite);
-  for (const auto& selector : suite.selectors) {
-    const TestResult first = report.select(selector).front();
-    if (first.outcome == Outcome::missing) part.add_fault({selector, first.outcome, first.message});
-  }
-  return part;
-}
-
 /// A tool that we chose to run, and that gives up over its settings, has checked nothing.
 void require_a_verdict(const Project& check, const TestReport& report) {
   if (!check.is_optional) return;

@@ -43,6 +43,12 @@ Strings mypy_targets(const TreeReader& tree, const std::string& folder, const st
   return packages.empty() ? Strings{"."} : packages;
 }
 
+/// With these, a tool passes whatever the code is like.
+bool checks_nothing(const Step& step) {
+  return step.has_any({"--version", "--install-types", "--verifytypes", "--fix-only", "--diff",
+                       "--add-noqa", "--show-files", "--show-settings"});
+}
+
 void add_tool(const Tool& tool, const TreeReader& tree, const std::string& folder,
               const std::vector<std::pair<std::string, Step>>& declared, Setup& setup) {
   const std::string settings = settings_of(tool, tree, folder);
@@ -51,8 +57,7 @@ void add_tool(const Tool& tool, const TreeReader& tree, const std::string& folde
     // A workflow may run it in another folder.
     const bool is_for_here = !settings.empty() || !file.starts_with('.');
     if (step.tool() != tool.name || (!tool.verb.empty() && step.verb() != tool.verb) ||
-        !is_for_here || step.has_any({"--version", "--install-types", "--verifytypes"}) ||
-        !can_stand_alone(step, tree, folder))
+        !is_for_here || checks_nothing(step) || !can_stand_alone(step, tree, folder))
       continue;
     Project check =
         detected_check(settings.empty() ? file : settings, tool.name,
@@ -100,7 +105,10 @@ void find_python_checks(const TreeReader& tree, Setup& setup) {
   for (const auto& tool : tools) append(folders, tree.folders_with(tool.own_files));
   for (const auto& folder : distinct(folders)) {
     if (holds_no_project(folder)) continue;
-    const auto declared = declared_commands(tree, folder);
+    auto declared = declared_commands(tree, folder);
+    // A step that only advises counts if there is no other.
+    std::ranges::stable_partition(
+        declared, [](const auto& each) { return !each.second.has_any({"--exit-zero"}); });
     for (const auto& tool : tools) add_tool(tool, tree, folder, declared, setup);
   }
   add_migration_checks(tree, setup);

@@ -25,7 +25,10 @@ Row details_of(const land::LandResult& result, const merges::BranchVerdict& bran
   const char* word = result.is_dry_run  ? "would land"
                      : landed->repaired ? "repaired, landed"
                                         : "landed";
-  Line faint = verdict;
+  // It may well have passed on its own base, before another landing.
+  Line faint = branch.verdict == merges::Standing::fails_alone
+                   ? Line{"it failed on " + result.target}
+                   : verdict;
   for (auto& span : faint) span.tone = Tone::faint;
   return {{{word, Tone::good}}, faint};
 }

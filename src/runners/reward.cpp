@@ -35,7 +35,7 @@ TestResult verify(RunContext& context, const std::string& verifier) {
   fs::rename(files / verifier, scratch.path() / "verifier");
   sys::remove_tree(files / verifiers_folder);
   for (const auto& file : context.files) {
-    if (file_name_of(file) == ".handoff-empty" && !is_within(file, verifiers_folder))
+    if (file_name_of(file) == empty_folder_mark && !is_within(file, verifiers_folder))
       fs::remove(files / file);  // see git/capture.hpp
   }
   const sys::Sandbox usual = context.sandbox;

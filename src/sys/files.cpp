@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -84,6 +85,13 @@ bool is_inside(const Path& path, const Path& folder) {
 
 bool is_vacant(const Path& path) {
   return !path_exists(path) || (is_folder(path) && fs::is_empty(path));
+}
+
+// libc++'s fs::space takes a full disk for one of unknown size.
+std::uintmax_t free_bytes(const Path& path) {
+  struct statvfs disk{};
+  if (statvfs(path.c_str(), &disk) != 0) throw_errno("cannot measure " + path.string());
+  return std::uintmax_t{disk.f_bavail} * disk.f_frsize;
 }
 
 std::vector<Path> entries_of(const Path& folder) {

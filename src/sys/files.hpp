@@ -33,6 +33,8 @@ bool is_empty_folder(const Path& path);
 bool is_inside(const Path& path, const Path& folder);
 /// Absent, or an empty folder: nothing there can be lost.
 bool is_vacant(const Path& path);
+/// What can still be written to the disk of `path`.
+std::uintmax_t free_bytes(const Path& path);
 /// None if it cannot be read. It never throws, since other processes may be adding and removing.
 std::vector<Path> entries_of(const Path& folder);
 

@@ -46,7 +46,8 @@ TestReport TaskJudge::ask_hidden(const Suite& suite, judge::Question question) {
   question.tree = with_tests(question.tree, suite);
   const bool is_whole = question.selection.everything();
   if (is_whole) question.selection = {suite.tests};
-  const TestReport own = restricted(judge_->ask(question), question.selection);
+  const TestReport own =
+      (is_whole ? within_suite : restricted)(judge_->ask(question), question.selection);
   TestReport report(own.separators());
   for (auto [id, result] : own.tests()) {
     result.id = below_name(suite.name, id);
@@ -55,10 +56,6 @@ TestReport TaskJudge::ask_hidden(const Suite& suite, judge::Question question) {
   for (const auto& [location, outcome, message, scope] : own.faults())
     report.add_fault({below_name(suite.name, location), outcome, message,
                       scope.empty() ? "" : below_name(suite.name, scope)});
-  for (const auto& selector : is_whole && !suite.tests.empty() ? suite.tests : Strings{}) {
-    if (const TestResult first = own.select(selector).front(); first.outcome == Outcome::missing)
-      report.add_fault({below_name(suite.name, selector), first.outcome, first.message});
-  }
   return report;
 }
 

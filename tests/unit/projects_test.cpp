@@ -135,7 +135,9 @@ std::vector<Row> checks_and_settings() {
        {{"pyproject.toml", "[tool.mypy]\n[tool.ruff]\nfix = true\n[tool.pyright]"},
         {"app/__init__.py", ""},
         {"alembic.ini", "[alembic]\nscript_location = m"},
-        {"scripts/lint.sh", "ruff format app\nruff check app --fix\n"}},
+        {"scripts/lint.sh",
+         "ruff format app\nruff check --fix-only\nruff check --diff\nruff check --exit-zero\n"
+         "ruff check app --fix\n"}},
        {"pyproject.toml::check:mypy = python -m mypy app",
         "pyproject.toml::check:pyright = pyright",
         "pyproject.toml::check:ruff = ruff check --no-fix app",
