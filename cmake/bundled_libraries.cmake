@@ -23,6 +23,14 @@ file(GLOB files ${from}/zlib/*.c)
 list(FILTER files EXCLUDE REGEX "/gz[a-z]+.c$")
 bundle(zlib ${from}/zlib ${files})
 
+# Mbed TLS 3.6.6 offers RSA-PSS and then refuses it from a TLS 1.2 server, against RFC 8446, 4.2.3.
+set(client ${from}/mbedtls/library/ssl_tls12_client.c)
+file(READ ${client} code)
+string(REPLACE "if (!mbedtls_ssl_sig_alg_is_supported("
+       "if (*pk_alg != MBEDTLS_PK_RSASSA_PSS && !mbedtls_ssl_sig_alg_is_supported(" mended "${code}")
+if(NOT mended STREQUAL code)
+  file(WRITE ${client} "${mended}")
+endif()
 file(GLOB files ${from}/mbedtls/library/*.c)
 bundle(mbedtls ${from}/mbedtls/include ${files})
 target_compile_definitions(mbedtls PUBLIC MBEDTLS_THREADING_C MBEDTLS_THREADING_PTHREAD)
