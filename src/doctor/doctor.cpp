@@ -11,6 +11,7 @@
 #include "snapshot/working_tree.hpp"
 #include "sys/container.hpp"
 #include "sys/error.hpp"
+#include "sys/write_limit.hpp"
 
 namespace handoff::doctor {
 namespace {
@@ -117,8 +118,16 @@ std::vector<Requirement> examine_projects(const Path& config_file, bool sandbox)
 }
 
 Requirement examine_sandbox() {
-  if (!sys::bubblewrap_problem().empty())
-    return {"sandbox", false, false, sys::bubblewrap_problem(), sys::bubblewrap_remedy()};
+  if (!sys::bubblewrap_problem().empty()) {
+    return {"sandbox", false, false,
+            sys::bubblewrap_problem() +
+                ". Tests run one tree at a time, on copies of your packages and home folder. " +
+                (sys::can_limit_writes()
+                     ? "Landlock keeps them from writing to the originals"
+                     : "Only an absolute path, or a link to a tool's large folder in your home, "
+                       "still leads them to an original"),
+            sys::bubblewrap_remedy()};
+  }
   if (sys::can_overlay("/usr/bin")) return {"sandbox", true, false, "bubblewrap"};
   return {"sandbox", true, false,
           "bubblewrap, without overlays: tests cannot write to the home folder or to kept folders",

@@ -8,6 +8,7 @@
 
 #include "sys/hash.hpp"
 #include "sys/stamp.hpp"
+#include "sys/write_guard.hpp"
 
 namespace handoff::judge {
 namespace {
@@ -49,13 +50,16 @@ std::string identity_of(const TestEnvironment& environment) {
                 environment.services.empty() ? "" : "services",
                 sandbox.network ? "network" : "",
                 std::string(to_string(sandbox.isolation)),
+                sys::is_guarded(sandbox) ? "guarded" + hash_of(environment.settings.expose) : "",
+                sys::writable_places(sandbox) ? "limited" : "",
                 sandbox.image,
                 environment.conversions,
                 environment.originals.identity(),
                 hash_of_variables(variables),
                 hash_of({lent.begin(), lent.end()})};
   for (const auto& mount : sandbox.mounts) {
-    if (mount.kind != sys::Mount::Kind::empty)
+    // Which entries of /tmp a guarded sandbox can write changes all the time.
+    if (mount.kind != sys::Mount::Kind::empty && !sys::is_guarded(sandbox))
       parts.insert(parts.end(), {mount.source, mount.target});
   }
   return hash_of(parts);

@@ -6,6 +6,7 @@
 #include "core/paths.hpp"
 #include "judge/routing.hpp"
 #include "packages/supplier.hpp"
+#include "sys/write_guard.hpp"
 
 namespace handoff::judge {
 namespace {
@@ -75,7 +76,8 @@ void leave_out_name_servers(sys::Sandbox& sandbox, const Path& folder) {
 std::optional<sys::Mount> users_go_cache(const Setup& setup, const runners::RunContext& context) {
   const sys::Environment& env = context.sandbox.env;
   const auto is_of_go = [](const Project& each) { return each.settings.runner == "go"; };
-  if (!context.sandbox.shows_the_host() || std::ranges::none_of(setup.projects, is_of_go))
+  if (!context.sandbox.shows_the_host() || sys::is_guarded(context.sandbox) ||
+      std::ranges::none_of(setup.projects, is_of_go))
     return std::nullopt;
   const Path caches = sys::variable("XDG_CACHE_HOME");
   const Path usual =

@@ -37,7 +37,7 @@ Places::Places(const Layout& layout, const snapshot::Snapshot& snapshot)
 
 std::optional<std::string> Places::on_host(const std::string& path) const {
   const runners::RunContext& context = layout_->context;
-  if (context.sandbox.isolation == sys::Isolation::off) return path;
+  if (context.sandbox.isolation == sys::Isolation::off && !path_from(io_, path)) return path;
   if (const auto rest = path_from(context.build.inside.native(), path))
     return path_below(build_, *rest);
   // The user's objects are part of the history.

@@ -7,6 +7,7 @@
 #include "runners/python.hpp"
 #include "runners/trace_file.hpp"
 #include "sys/hash.hpp"
+#include "sys/write_guard.hpp"
 
 namespace handoff::judge {
 namespace {
@@ -202,6 +203,8 @@ bool ProjectRuns::run_one(const Project& project, const Selection& part) {
   if (tracker_ != nullptr)
     tracker_->record(project, context, own, full, std::chrono::steady_clock::now() - began);
   report_.merge(full);
+  if (context.accesses && sys::is_guarded(context.sandbox))
+    (tree_->accesses ? *tree_->accesses : tree_->accesses.emplace()).add(*context.accesses);
   if (!is_check(project.id)) tree_->test_runs += context.test_runs;
   tree_->killed = tree_->killed || context.killed;
   tree_->disturbed = tree_->disturbed || context.disturbed;

@@ -16,6 +16,8 @@
 #include "snapshot/working_tree.hpp"
 #include "sys/hash.hpp"
 #include "sys/scratch.hpp"
+#include "sys/write_guard.hpp"
+#include "sys/write_limit.hpp"
 
 namespace handoff::judge {
 namespace {
@@ -106,6 +108,23 @@ sys::Sandbox host_sandbox(const TestEnvironment& environment, const sys::Environ
   return sandbox;
 }
 
+/// What tests must not change, even if it lies in a temporary folder.
+std::vector<Path> precious_paths(const TestEnvironment& environment, const sys::Environment& env) {
+  std::vector<Path> paths = environment.git_folders;
+  paths.push_back(sys::cache_folder());
+  paths.insert(paths.end(), environment.checkouts.begin(), environment.checkouts.end());
+  paths.insert(paths.end(), environment.settings.expose.begin(), environment.settings.expose.end());
+  for (const auto* list :
+       {&environment.views.back().dependencies, &environment.views.back().ignored}) {
+    for (const auto& each : *list) paths.push_back(each.source);
+  }
+  for (const char* name : {"HOME", "PATH", "VIRTUAL_ENV", "PYTHONPATH", "NODE_PATH", "CARGO_HOME",
+                           "RUSTUP_HOME", "GOPATH", "GOMODCACHE", "GRADLE_USER_HOME"}) {
+    for (const auto& path : split(sys::variable(name, env), ':')) paths.emplace_back(path);
+  }
+  return paths;
+}
+
 /// A linked worktree is usually fresh, so it borrows what it lacks from the main one, at whose path
 /// the judged tree appears too: that is where an editable install points.
 std::vector<snapshot::View> views_of(const git::Repository& repository, const git::Worktree& first,
@@ -129,7 +148,8 @@ std::vector<snapshot::View> views_of(const git::Repository& repository, const gi
   return {borrowed, own};
 }
 
-/// Without a sandbox, a link from node_modules to a workspace package leads to the user's files.
+/// With the sandbox turned off, a link from node_modules to a workspace package leads to the user's
+/// files.
 void refuse_links_into_checkouts(const TestEnvironment& environment) {
   for (const auto& dependency : environment.views.back().dependencies) {
     if (file_name_of(dependency.path) != "node_modules") continue;
@@ -139,10 +159,9 @@ void refuse_links_into_checkouts(const TestEnvironment& environment) {
       if (!entry->path().filename().string().starts_with('@')) entry.disable_recursion_pending();
       const std::string target = entry->is_symlink() ? fs::canonical(*entry, ignored).string() : "";
       if (any_covers(environment.checkouts, target) && !contains(target, "/node_modules/")) {
-        throw EnvironmentError(
-            "project code would load from outside the judged tree: " + entry->path().string() +
-                " leads to " + target,
-            "Workspaces need the sandbox; `handoff doctor` tells how to get it.");
+        throw EnvironmentError("project code would load from outside the judged tree: " +
+                                   entry->path().string() + " leads to " + target,
+                               "Workspaces cannot be judged with --sandbox off.");
       }
     }
   }
@@ -280,11 +299,14 @@ TestEnvironment repository_environment(const git::Repository& repository, const 
 
   if (sandboxed.get()) {
     environment.sandbox = host_sandbox(environment, env);
+  } else if (options.sandbox) {
+    environment.sandbox = sys::guarded_sandbox(env, precious_paths(environment, env));
+    environment.notes.push_back(
+        std::string("Tests ran without a sandbox, on copies of your files") +
+        (sys::can_limit_writes() ? ", and could not write to the originals" : "") +
+        ". `handoff doctor` says more.");
   } else {
     environment.sandbox = {.env = env};
-    if (options.sandbox)
-      environment.notes.push_back("Tests ran without a sandbox: " + sys::bubblewrap_problem() +
-                                  ".");
     refuse_links_into_checkouts(environment);
   }
   environment.originals = {repository, tree, !may_trust_times(environment, setup)};
@@ -301,6 +323,7 @@ TestEnvironment repository_environment(const git::Repository& repository, const 
   // Build output is reused only by the same commands, with the same variables, at the same path.
   Strings identity{repository.root(), std::string(to_string(environment.sandbox.isolation)),
                    environment.conversions, environment.settings.incremental ? "incremental" : ""};
+  if (sys::is_guarded(environment.sandbox)) identity.emplace_back("guarded");
   for (const auto& project : setup.projects)
     identity.insert(identity.end(), {project.settings.runner, command_line(project)});
   const Path pools = sys::cache_folder() / "snapshots";

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "judge/refused_writes.hpp"
 #include "snapshot/dependencies.hpp"
 #include "sys/hash.hpp"
 #include "sys/signals.hpp"
@@ -64,6 +65,7 @@ Services::Services(const std::vector<Service>& services, runners::RunContext& co
     if (service.seed.empty()) continue;
     const sys::Exit exit =
         context.run({.script = service.seed, .env = seed_env, .runs_tests = false});
+    if (!exit.ok()) require_no_refusal(runners::last_words(exit), context);
     if (!exit.ok()) fail(service, "could not be seeded", runners::last_words(exit));
   }
 }
@@ -122,6 +124,7 @@ void Services::start(const Service& service, const runners::RunContext& tests) {
   if (!service.setup.empty()) {
     const sys::Exit exit =
         sandbox.run(command_for(service.setup), {.timeout = tests.settings.process_timeout});
+    if (!exit.ok()) require_no_refusal(runners::last_words(exit), tests);
     if (!exit.ok()) fail(service, "could not be set up", runners::last_words(exit));
   }
 
@@ -133,7 +136,10 @@ void Services::start(const Service& service, const runners::RunContext& tests) {
   const auto began = std::chrono::steady_clock::now();
   for (std::string answer;; std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
     sys::throw_if_interrupted();
-    if (sys::is_file(own / "failed")) fail(service, "did not start", log());
+    if (sys::is_file(own / "failed")) {
+      require_no_refusal(log(), tests);
+      fail(service, "did not start", log());
+    }
     if (std::chrono::steady_clock::now() - began > limit)
       fail(service, fmt::format("was not ready after {:g} s", limit.count()), log() + answer);
     if (service.port != 0 && !is_listening(service.port)) continue;

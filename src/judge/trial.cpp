@@ -9,7 +9,9 @@
 #include "judge/env_files.hpp"
 #include "judge/layout.hpp"
 #include "judge/project_runs.hpp"
+#include "judge/refused_writes.hpp"
 #include "judge/services.hpp"
+#include "judge/stand_ins.hpp"
 #include "snapshot/git_folder.hpp"
 
 namespace handoff::judge {
@@ -51,11 +53,12 @@ sys::Environment seed_variables(const Setup& setup, const runners::RunContext& c
 }
 
 TestReport run_with_advice(ProjectRuns& runs, const Question& question, Start start,
-                           const TestEnvironment& environment) {
+                           const TestEnvironment& environment, const runners::RunContext& context) {
   try {
     // Traces and runs with stubs are about tests alone.
     return runs.run(question.selection, start != Start::traced && !question.test_limit);
   } catch (const runners::RunnerUnavailable& error) {
+    require_no_refusal(error.what(), context);
     const std::string advice = advice_on(error, environment);
     throw runners::RunnerUnavailable(error.what(), advice.empty() ? error.remedy() : advice);
   }
@@ -102,7 +105,7 @@ Trial run_trial(const TestEnvironment& environment, WorkerSlot& slot, const Ques
   const double began = time_now();
   const Start start = manner.start;
   const codegraph::ProjectMap map(environment.setup_of(question.tree));
-  const std::vector<packages::Installed> installed = packages_for(environment, question, map);
+  std::vector<packages::Installed> installed = packages_for(environment, question, map);
   const bool is_warm = start == Start::warm && can_fork(environment, map.setup());
   snapshot::Snapshot& snapshot = slot.snapshot;
   if (snapshot.open() && is_warm) warm_up(environment, map.setup(), installed, manner, slot);
@@ -119,6 +122,7 @@ Trial run_trial(const TestEnvironment& environment, WorkerSlot& slot, const Ques
                           git::paths_of(*environment.store.listing(content.tree)));
   runners::RunContext& context = layout.context;
   const TrialSecrets secrets(context, layout.ignored.copied);
+  const StandIns stand_ins(environment, environment.store.listing(content.tree), layout, installed);
   snapshot::GitFolder(environment.history, context.sandbox)
       .write(environment.store, snapshot, content.tree);
   slot.supplied = context.supplied;
@@ -138,12 +142,15 @@ Trial run_trial(const TestEnvironment& environment, WorkerSlot& slot, const Ques
                     services.has_value(), manner.plan, manner.spare_slot);
   }
   ProjectRuns runs(context, map, installed, kept, tracker ? &*tracker : nullptr);
-  Trial trial{.report = run_with_advice(runs, question, start, environment), .began = began};
+  Trial trial{.report = run_with_advice(runs, question, start, environment, context),
+              .began = began};
   services.reset();
   drop_unasked_faults(trial.report, environment, question);
   saved.get();
   require_room(trial.report, snapshot.files());
   if (!context.killed) snapshot.mark_sound();
+  stand_ins.require_nothing_missed(trial.report);
+  const Strings refusals = require_no_refusal(trial.report, context);
   trial.test_runs = context.test_runs;
   trial.trace = runs.take_trace();
   if (tracker) trial.tracked = tracker->finish();
@@ -155,6 +162,7 @@ Trial run_trial(const TestEnvironment& environment, WorkerSlot& slot, const Ques
   }
 
   trial.notes = notes_on(trial.report, question, layout, content.gaps());
+  append(trial.notes, refusals);
   Strings absent = environment.unversioned;
   std::erase_if(absent, [&](const auto& path) { return context.has_path(path); });
   append(trial.notes, advice_on(trial.report, environment, map.setup(), absent));

@@ -4,6 +4,8 @@
 
 #include "core/paths.hpp"
 #include "runners/runner.hpp"
+#include "snapshot/private_home.hpp"
+#include "sys/write_guard.hpp"
 
 namespace handoff::packages {
 namespace {
@@ -30,7 +32,14 @@ Workplace::Workplace(const git::Store& store, const TreeId& tree, const TreeId& 
   // A package manager's own cache may be read-only here, or lost with the sandbox.
   const Path cache = order.folder / "cache";
   fs::create_directories(cache);
-  if (can_be_offline()) {
+  if (sys::is_guarded(sandbox_)) {
+    // What is installed here may link to the packages in the user's home, which outlasts this one.
+    if (const Path own = Path(sys::variable("HOME")) / ".local"; sys::is_folder(own / "lib"))
+      sandbox_.env.try_emplace("PYTHONUSERBASE", own);
+    const Path& home = home_.emplace().path();
+    snapshot::give_private_home(sandbox_.share(home, home), sandbox_);
+  }
+  if (can_be_offline() || home_) {
     sys::override_with(sandbox_.env, {{"npm_config_cache", cache / "npm"},
                                       {"npm_config_store_dir", cache / "pnpm"},
                                       {"pnpm_config_store_dir", cache / "pnpm"},

@@ -42,7 +42,11 @@ class Workplace {
 
   const Order* order_;
   sys::Sandbox sandbox_;
+  std::optional<sys::ScratchFolder> home_;
 };
+
+/// Makes `home` one for cargo, with the user's settings and none of their downloads.
+void make_cargo_home(const Path& home, const sys::Environment& env);
 
 /// npm runs the `prepare` script of a linked folder even when it is told to run none.
 void remove_scripts(const Order& order, const Path& files);

@@ -22,17 +22,21 @@ void download_crates(const Order& order, const Workplace& place) {
   const std::string fetch = "cargo fetch --target \"$(rustc -vV | sed -n 's/^host: //p')\"";
   const sys::Exit tried = place.offline(fetch + " --offline");
   if (tried.ok() || !contains(tried.err, "offline")) return;
-  const std::string chosen = sys::variable("CARGO_HOME", place.env());
-  const Path usual = chosen.empty() ? Path(sys::variable("HOME")) / ".cargo" : Path(chosen);
   const Path home = order.folder / "cargo";
-  fs::create_directories(home);
-  for (const char* name : {"config.toml", "config", "credentials.toml"}) {
-    if (sys::is_file(usual / name)) fs::create_symlink(usual / name, home / name);
-  }
+  make_cargo_home(home, place.can_be_offline() ? place.env() : sys::inherited_environment());
   place.online(fetch, {{"CARGO_HOME", home}});
 }
 
 }  // namespace
+
+void make_cargo_home(const Path& home, const sys::Environment& env) {
+  const std::string chosen = sys::variable("CARGO_HOME", env);
+  const Path usual = chosen.empty() ? Path(sys::variable("HOME")) / ".cargo" : Path(chosen);
+  fs::create_directories(home);
+  for (const char* name : {"config.toml", "config", "credentials.toml"}) {
+    if (sys::is_file(usual / name)) fs::create_symlink(usual / name, home / name);
+  }
+}
 
 void download_modules(const Order& order, const Workplace& place) {
   order.lock.ecosystem == Ecosystem::go ? download_go_modules(order, place)

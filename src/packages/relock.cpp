@@ -6,6 +6,7 @@
 #include "core/paths.hpp"
 #include "runners/runner.hpp"
 #include "sys/error.hpp"
+#include "sys/write_guard.hpp"
 
 namespace handoff::packages {
 namespace {
@@ -55,7 +56,13 @@ TreeId relock(const git::Store& store, const TreeId& tree, const TreeId& base,
   const Order order{.lock = {.root = parent_of(path)}, .tree = &files, .folder = scratch.path()};
   const Workplace place(store, tree, base, order, sandbox);
   remove_scripts(order, place.files());
-  const sys::Exit exit = place.try_online(manager_of(path)->script);
+  sys::Environment downloads;
+  // It cannot add to the user's.
+  if (sys::is_guarded(sandbox)) {
+    downloads = {{"GOMODCACHE", order.folder / "modules"}, {"CARGO_HOME", order.folder / "cargo"}};
+    make_cargo_home(downloads.at("CARGO_HOME"), sandbox.env);
+  }
+  const sys::Exit exit = place.try_online(manager_of(path)->script, downloads);
   const auto text = sys::read_untrusted(place.files() / path);
   if (!exit.ok() || !text)
     throw EnvironmentError(path + " could not be made anew:\n" + runners::last_words(exit));

@@ -109,8 +109,8 @@ std::optional<Installed> Supplier::of_worktree(const Lock& lock, const Path& wor
       return std::nullopt;
     return node_packages_in(lock, worktree);
   }
-  // Its editable install leads to that worktree, where only a sandbox can show the tree.
-  const bool can_cover = machine_.sandbox.isolation != sys::Isolation::off;
+  // Its editable install leads to that worktree, unless the tree is shown there or it is copied.
+  const bool can_cover = machine_.sandbox.shows_the_host();
   for (const auto& name :
        can_cover || worktree == machine_.view.path ? virtualenv_names() : Strings{}) {
     const std::string path = join_path(lock.root, name);

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "core/paths.hpp"
+#include "sys/write_guard.hpp"
 
 namespace handoff::snapshot {
 namespace {
@@ -75,6 +76,8 @@ Strings supply_dependencies(const View& view, const Path& folder, sys::Sandbox& 
     if (sys::is_file(source)) {
       fs::copy_file(source, place);
       fs::last_write_time(place, fs::last_write_time(source));
+    } else if (sys::is_guarded(sandbox)) {
+      // The place is left for a PrivateCopy, which lasts only as long as a trial.
     } else if (file_name_of(path) == "node_modules" && sys::is_folder(source) &&
                (sandbox.isolation != sys::Isolation::bubblewrap || !sys::can_overlay(source))) {
       link_packages(

@@ -5,6 +5,7 @@
 
 #include "sys/container.hpp"
 #include "sys/error.hpp"
+#include "sys/write_guard.hpp"
 
 namespace handoff::sys {
 namespace {
@@ -79,7 +80,11 @@ std::string_view to_string(Isolation isolation) {
 }
 
 Path Sandbox::share(const Path& source, const Path& target, Mount::Kind kind) {
-  if (isolation == Isolation::off) return source;
+  if (isolation == Isolation::off) {
+    if (is_guarded(*this) && kind == Mount::Kind::writable)
+      mounts.push_back({kind, source, source});
+    return source;
+  }
   mounts.push_back({kind, source, target});
   return target;
 }
@@ -93,7 +98,10 @@ bool Sandbox::can_be_observed() const {
 }
 
 Command Sandbox::confined(Command command) const {
-  if (isolation == Isolation::off) return command;
+  if (isolation == Isolation::off) {
+    command.writable = writable_places(*this);
+    return command;
+  }
   return isolation == Isolation::container ? in_container(*this, std::move(command))
                                            : in_bubblewrap(*this, std::move(command));
 }

@@ -53,13 +53,14 @@ def test_an_editable_install_meets_the_judged_tree(lab):
     main.git("worktree", "add", worktree.path, "broken")
     assert worktree.check()["suite"]["failing"][0]["outcome"] == "failed"
 
-    lab.break_bubblewrap()
-    result = worktree.check()
+    result = worktree.check("--sandbox=off")
     assert (result.code, "outside the judged tree" in result.err) == (3, True), result
-    worktree.write({"handoff.toml": '[tests]\nenv = { PYTHONPATH = "src" }'})
+    lab.break_bubblewrap()
     result = worktree.check()
     assert (result.code, result["sandbox"]) == (1, "off")
     assert "without a sandbox" in result["notes"][0]
+    worktree.write({"handoff.toml": '[tests]\nenv = { PYTHONPATH = "src" }'})
+    assert worktree.check("--sandbox=off").code == 1
 
 
 INSTALLING_LAUNCHERS = {
