@@ -26,7 +26,8 @@ Strings observed_refusals(const runners::RunContext& context, const std::vector<
   if (!context.accesses) return paths;
   for (const auto& access : context.accesses->all) {
     if (access.kind == sys::Access::Kind::write && !is_bookkeeping(access.path) &&
-        !contains_any(access.path, {"/hsperfdata_", "/fontconfig/"}) && is_refused(access.path, writable))
+        !contains_any(access.path, {"/hsperfdata_", "/fontconfig/"}) &&
+        is_refused(access.path, writable))
       paths.push_back(access.path);
   }
   return paths;

@@ -64,7 +64,14 @@ StandIns::StandIns(const TestEnvironment& environment, const git::Listing& files
   // CI often keeps the cache inside the checkout.
   relocation_.add(sys::cache_folder(), sys::cache_folder());
   for (const auto& view : environment.views) relocation_.add(view.path, context.tree.host);
-  for (const auto& each : installed) relocation_.add(each.worktree, context.tree.host);
+  for (const auto& each : installed) {
+    relocation_.add(each.worktree, context.tree.host);
+    // Their workspace links lead into the checkout in which they were installed.
+    for (const auto& [source, path] : each.folders) {
+      if (const std::string& text = source.native(); text.ends_with("/" + path))
+        relocation_.add(text.substr(0, text.size() - path.size()), context.tree.host);
+    }
+  }
   for (const auto& each : environment.views.back().ignored) {
     if (has(layout.ignored.withheld, each.path)) relocation_.add(each.source, each.source);
   }

@@ -109,8 +109,7 @@ class HomeMaker {
       sandbox_->mounts.push_back({sys::Mount::Kind::empty, {}, place});
       return;
     }
-    if (is_folder && is_of_tools &&
-        (is_on_top || is_written_inside(source))) {
+    if (is_folder && is_of_tools && (is_on_top || is_written_inside(source))) {
       waiting_.emplace_back(source, place);
       return;
     }

@@ -66,6 +66,11 @@ def test_a_node_workspace(lab, files, install, add):
     assert_only_the_declared_use_lands(repo, USES_MS, add)
 
 
+def test_a_node_workspace_where_bubblewrap_is_refused(lab):
+    lab.break_bubblewrap()
+    test_a_node_workspace(lab, {}, "npm install", "npm install -w app ms@2.1.3")
+
+
 PYPROJECT = '[project]\nname = "shop"\nversion = "1"\nrequires-python = ">=3.9"\ndependencies = []\n[dependency-groups]\ndev = ["pytest"]\n'
 USES_SIX = {"tests/test_six.py": "import six\ndef test_six(): assert six.PY3"}
 VENV = f"{sys.executable} -m venv .venv && .venv/bin/pip -q install -r requirements.txt"

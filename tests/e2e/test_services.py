@@ -134,9 +134,13 @@ def test_trees_that_run_at_once_have_their_own_postgresql_and_redis(kind):
 
 
 @pytest.mark.needs_tools
-def test_servers_run_without_a_sandbox_too(lab):
+@pytest.mark.parametrize("sandbox", ["auto", "off"])
+def test_servers_run_without_a_sandbox_too(lab, sandbox):
+    lab.break_bubblewrap()
     files = databases(free_port(), free_port())
     files["handoff.toml"] = files["handoff.toml"].replace("initdb", "initdb -U tester")
+    # The repository lies in /tmp, so nothing new can be made there.
+    files["handoff.toml"] = files["handoff.toml"].replace(",/tmp", "")
     lab.env["PGUSER"] = "tester"
-    result = lab.repo(files).check("--sandbox=off")
+    result = lab.repo(files).check("--sandbox", sandbox)
     assert (result.code, result["suite"]["passed"]) == (0, 2), result

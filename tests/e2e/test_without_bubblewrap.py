@@ -93,7 +93,9 @@ def test_landlock_refuses_every_absolute_path(lab):
     write_files(lab.home, {"papers/thesis": "mine"} | many_files(".tool/large"))
     files = [repo.path / "bill.py", repo.path / ".git/config", other / "bill.py"]
     files += [packages / "tools.pth", lab.home / ".gitconfig", "~/papers/thesis", "~/.tool/large/1"]
-    ways = "echo >$f; echo >$f.new; truncate -s0 $f; ln $f own && echo >own; mv $f own; rm -f $f own"
+    ways = (
+        "echo >$f; echo >$f.new; truncate -s0 $f; ln $f own && echo >own; mv $f own; rm -f $f own"
+    )
     script = f"for f in {' '.join(map(str, files))}; do test -f $f || exit 1; {ways}; done; true"
     repo.write(a_test(f"subprocess.run({script!r}, shell=True, check=True)"))
     before = contents(repo.path, other, lab.home)
