@@ -5,6 +5,8 @@
 
 #include "sys/container.hpp"
 #include "sys/error.hpp"
+#include "sys/platform.hpp"
+#include "sys/write_guard.hpp"
 
 namespace handoff::sys {
 namespace {
@@ -79,12 +81,17 @@ std::string_view to_string(Isolation isolation) {
 }
 
 Path Sandbox::share(const Path& source, const Path& target, Mount::Kind kind) {
-  if (isolation == Isolation::off) return source;
+  if (isolation == Isolation::off) {
+    if (is_guarded(*this) && kind == Mount::Kind::writable)
+      mounts.push_back({kind, source, source});
+    return source;
+  }
   mounts.push_back({kind, source, target});
   return target;
 }
 
 bool Sandbox::can_be_observed() const {
+  if (!can_observe()) return false;
   if (isolation != Isolation::bubblewrap) return isolation == Isolation::off;
   // Under a tracer it would not get its privileges.
   static const bool is_setuid = (fs::status(which("bwrap").value_or("/")).permissions() &
@@ -93,7 +100,10 @@ bool Sandbox::can_be_observed() const {
 }
 
 Command Sandbox::confined(Command command) const {
-  if (isolation == Isolation::off) return command;
+  if (isolation == Isolation::off) {
+    command.writable = writable_places(*this);
+    return command;
+  }
   return isolation == Isolation::container ? in_container(*this, std::move(command))
                                            : in_bubblewrap(*this, std::move(command));
 }
@@ -114,6 +124,7 @@ Exit Sandbox::run(Command command, const Watch& watch) const {
 
 const std::string& bubblewrap_problem() {
   static const std::string problem = []() -> std::string {
+    if (!has_namespaces()) return "bubblewrap runs only on Linux";
     if (!which("bwrap")) return "bubblewrap is not installed";
     const Exit exit = try_bubblewrap({});
     if (exit.ok()) return "";
@@ -123,6 +134,7 @@ const std::string& bubblewrap_problem() {
 }
 
 std::string bubblewrap_remedy() {
+  if (!has_namespaces()) return "use a Linux machine, or a Linux container with --privileged";
   if (!which("bwrap")) return "sudo apt-get install bubblewrap";
   if (path_exists("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")) {
     return "sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0";
