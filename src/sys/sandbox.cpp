@@ -66,6 +66,7 @@ Command in_bubblewrap(const Sandbox& sandbox, Command command) {
 }
 
 Exit try_bubblewrap(const Words& mounts) {
+  if (!has_namespaces()) return {.code = 1};
   Words words = bubblewrap(false);
   add(words, {"--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"});
   add(words, mounts);

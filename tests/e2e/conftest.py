@@ -2,7 +2,12 @@ import os
 
 import pytest
 from endpoint import Endpoint
-from lab import ROOT, Lab
+from lab import IS_PORTABLE, ROOT, Lab
+
+
+def pytest_runtest_setup(item):
+    if IS_PORTABLE and item.get_closest_marker("needs_linux"):
+        pytest.skip("the POSIX back end has no sandbox, and reuses nothing")
 
 
 @pytest.fixture

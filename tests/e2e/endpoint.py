@@ -200,7 +200,11 @@ class Endpoint(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         if tls:
             self.socket = tls.wrap_socket(self.socket, server_side=True)
-        site = f"https://localhost:{self.server_port}" if tls else f"http://127.0.0.1:{self.server_port}"
+        site = (
+            f"https://localhost:{self.server_port}"
+            if tls
+            else f"http://127.0.0.1:{self.server_port}"
+        )
         self.requests, self.answers, self.model = [], [], lambda _: Say("Done.")
         self.flags = ["--model", "m", "--base-url", f"{site}/v1"]
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()

@@ -14,6 +14,7 @@ from schemas import schema_for, validator
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("HANDOFF_TEST_BUILD", ROOT / "build")) / "handoff"
+IS_PORTABLE = PROGRAM.parent.name == "posix"
 
 # Set these, with a newer git on PATH, to run the tests on SHA-256 and reftable repositories.
 GIT_FORMATS = ("GIT_DEFAULT_HASH", "GIT_DEFAULT_REF_FORMAT")
@@ -91,6 +92,16 @@ def write_files(folder, files):
         if isinstance(content, str):
             content = dedent(content).lstrip("\n").encode()
         path.write_bytes(content)
+
+
+def as_the_platform_allows(args):
+    """With no sandbox to be had, a task runs only if it is told to do without."""
+    words = list(map(str, args))
+    runs_a_task = words[:1] in (["run"], ["campaign"], ["benchmark"]) or (
+        words[:1] == ["chain"] and any(Path(word).is_dir() for word in words[1:2])
+    )
+    is_told = any(word.startswith("--sandbox") for word in words)
+    return [*words, "--sandbox=off"] if IS_PORTABLE and runs_a_task and not is_told else words
 
 
 def wait_until(condition, seconds=60):
@@ -180,7 +191,7 @@ class Lab:
 
     def handoff(self, *args, **options):
         """Any JSON that it prints has to fit its schema."""
-        result = self.call(*self.launcher, *args, **options)
+        result = self.call(*self.launcher, *as_the_platform_allows(args), **options)
         if result.out.startswith("{"):
             validator(schema_for(args)).validate(json.loads(result.out))
         return result
@@ -191,7 +202,7 @@ class Lab:
 
     def start(self, *args, cwd=None):
         return subprocess.Popen(
-            [*self.launcher, *map(str, args)],
+            [*self.launcher, *as_the_platform_allows(args)],
             cwd=cwd or self.folder,
             env=self.env,
             stdout=subprocess.DEVNULL,

@@ -51,6 +51,7 @@ def test_a_break_is_seen(project, language, trap):
     "language",
     [pytest.param(each, marks=() if each == "pytest" else marks_for(each)) for each in LANGUAGES],
 )
+@pytest.mark.needs_linux
 def test_only_what_a_change_reaches_is_run(project, language):
     _, traps, beside = LANGUAGES[language]
     base, change = next(iter(traps.values()))

@@ -83,6 +83,7 @@ def test_a_script_around_unittest_has_the_last_word(lab):
 
 
 @pytest.mark.parametrize("runner", ["pytest", "unittest"])
+@pytest.mark.needs_linux
 def test_each_failed_subtest_is_a_part_with_a_stable_name(lab, runner):
     source = """
         import unittest

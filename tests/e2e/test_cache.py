@@ -30,6 +30,7 @@ def rewrite(path, text):
         os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
+@pytest.mark.needs_linux
 def test_a_second_check_runs_nothing_and_says_so(shop):
     shop.write({"bill.py": WRONG_BILL})
     first = shop.check()
@@ -101,6 +102,7 @@ def test_what_a_run_rested_on_outside_the_tree_counts(lab, place):
     assert repo.check().code == 1
 
 
+@pytest.mark.needs_linux
 def test_tests_that_ask_git_are_run_again_when_history_changes(lab):
     test = "import subprocess\ndef test_it():\n    assert subprocess.getoutput('git tag') == ''\n"
     repo = lab.shop({"tests/test_git.py": test})
@@ -175,6 +177,7 @@ def test_many_processes_share_it_while_it_is_cleared(lab, shop):
         assert json.loads(each.communicate()[0])["handoffs"][0]["states"] == ["010", "111"] * 3
 
 
+@pytest.mark.needs_linux
 def test_the_command_shows_and_clears_it(lab):
     task = lab.task(extra='setup = "true"')
     task.repo.check()
@@ -287,6 +290,7 @@ def test_a_build_starts_from_nothing_unless_it_is_called_incremental(lab):
     assert states("incremental = true") == ["000", "111"]
 
 
+@pytest.mark.needs_linux
 def test_a_folder_that_holds_other_things_does_not_become_the_cache(lab, shop):
     theirs = {"snapshots/db/2024/dump": "x", "answers/a/b": "x"}
     write_files(lab.home / "scratch", theirs)

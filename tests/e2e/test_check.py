@@ -263,6 +263,7 @@ def test_a_shallow_clone_gets_the_fetch_remedy(lab, shop):
     assert clone.check().code == 0
 
 
+@pytest.mark.needs_linux
 def test_doctor_names_what_is_wrong_and_the_fix(lab, shop):
     def findings():
         result = lab.handoff("doctor", "--format=json", cwd=shop.path)

@@ -106,6 +106,7 @@ def test_no_tree_is_judged_by_what_another_built(lab, name):
 
 
 @every_framework
+@pytest.mark.needs_linux
 def test_it_serves_a_task_in_the_strict_sandbox(lab, name):
     framework, repo = project(lab, name, ["passes"])
     file, right, wrong = framework.flip

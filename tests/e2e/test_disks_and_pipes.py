@@ -6,11 +6,11 @@ import shlex
 import subprocess
 
 import pytest
-from lab import PROGRAM, WRONG_BILL, write_files
+from lab import PROGRAM, WRONG_BILL, as_the_platform_allows, write_files
 
 
 def command_line(*arguments):
-    return shlex.join(map(str, [PROGRAM, *arguments]))
+    return shlex.join([str(PROGRAM), *as_the_platform_allows(arguments)])
 
 
 def on_small_disk(lab, kilobytes, script):

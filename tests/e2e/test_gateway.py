@@ -201,7 +201,7 @@ def test_an_error_that_opens_a_stream_is_retried_unseen(lab, endpoint):
     assert (result["tokens"], "overloaded" in task.reply("single-1")) == (endpoint.tokens, False)
 
 
-@pytest.mark.parametrize("sandbox", ["auto", "off"])
+@pytest.mark.parametrize("sandbox", [pytest.param("auto", marks=pytest.mark.needs_linux), "off"])
 def test_the_gateway_holds_the_key_and_serves_only_model_calls(lab, endpoint, sandbox):
     lab.env |= {"OPENAI_API_KEY": KEY, "ANTHROPIC_API_KEY": KEY + "-2"}
     task = lab.task()

@@ -259,6 +259,7 @@ def test_a_hooks_variables_reach_no_child(lab, shop, sandbox):
     assert lab.call("git", "commit", "-am", "Break it", cwd=worktree.path).code == 1
 
 
+@pytest.mark.needs_linux
 def test_an_agent_and_its_tests_see_nothing_that_they_should_not(lab):
     secret = "def test_no_secret():\n    import os\n    assert 'MY_TOKEN' not in os.environ\n"
     task = lab.task(base={"tests/test_secret.py": secret})
@@ -287,6 +288,7 @@ def test_an_agent_and_its_tests_see_nothing_that_they_should_not(lab):
     assert "test_no_secret" not in str(result["suite"]["failing"])
 
 
+@pytest.mark.needs_linux
 def test_the_task_stays_hidden_inside_an_exposed_folder(lab):
     task = lab.task()
     source = f'print(os.listdir("{task.repo.path}"), os.listdir("{lab.folder}/run-1"), os.path.exists("{lab.home}/.gitconfig"))'
@@ -294,6 +296,7 @@ def test_the_task_stays_hidden_inside_an_exposed_folder(lab):
     assert task.reply("single-1") == "[] [] True\n"
 
 
+@pytest.mark.needs_linux
 def test_run_asks_before_it_goes_without_a_sandbox(lab):
     task = lab.task()
     lab.break_bubblewrap()
@@ -323,6 +326,7 @@ def test_nothing_outlives_an_agents_deadline(lab, sandbox):
 @BOTH_WAYS
 @pytest.mark.parametrize("ending", ["timeout", signal.SIGINT, signal.SIGKILL])
 @pytest.mark.slow
+@pytest.mark.every_back_end
 def test_no_process_survives(lab, shop, sandbox, ending):
     marker = uuid.uuid4().hex
     test = "def test_hang():\n" + "".join(
@@ -386,6 +390,7 @@ def test_a_namesake_of_a_dependency_is_not_a_copy(lab):
     assert lab.repo({"src/packaging.py": "", "tests/test_it.py": test}).check().code == 0
 
 
+@pytest.mark.needs_linux
 def test_without_overlays_tests_can_still_write_and_read_caches(lab, shop):
     source = """
         import os, pathlib

@@ -127,6 +127,7 @@ def test_a_preset_uses_the_users_own_login(lab, shop):
     assert shop.git("show", "handoff/todo:called") == "--print --permission-mode acceptEdits []"
 
 
+@pytest.mark.needs_linux
 def test_the_agent_works_over_the_checkout_and_cannot_harm_what_it_ignores(lab):
     repo = lab.shop({".gitignore": "node_modules\n"})
     repo.write({"node_modules/kept": "1"})

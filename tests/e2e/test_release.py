@@ -86,7 +86,9 @@ def test_the_deb(lab, shop):
 
 def test_the_npm_package(lab, shop):
     prefix = lab.folder / "my npm"
-    result = lab.call("npm", "install", "--global", "--offline", "--prefix", prefix, package("*.tgz"))
+    result = lab.call(
+        "npm", "install", "--global", "--offline", "--prefix", prefix, package("*.tgz")
+    )
     assert result.code == 0, result
     assert_it_judges(lab, shop, prefix / "bin/handoff")
 

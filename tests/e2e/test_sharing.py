@@ -35,6 +35,7 @@ def at_once(call, items):
 
 
 @pytest.mark.parametrize("slots", [1, 2])
+@pytest.mark.every_back_end
 def test_no_more_tests_run_at_once_than_there_are_slots(lab, slots):
     log = lab.folder / "log"
     agents = worktrees(lab.repo({"test_it.py": logging_test(log), "name": ""}), 5)
@@ -45,6 +46,7 @@ def test_no_more_tests_run_at_once_than_there_are_slots(lab, slots):
     assert len(marks) == 10
 
 
+@pytest.mark.every_back_end
 def test_slots_go_in_order_and_a_killed_call_frees_its_own(lab):
     log = lab.folder / "log"
     agents = worktrees(lab.repo({"test_it.py": logging_test(log, 0), "name": ""}), 4)
@@ -102,6 +104,7 @@ def test_a_fleets_base_is_judged_once(lab):
     assert len(list(lab.folder.glob("log*"))) == 1
 
 
+@pytest.mark.every_back_end
 def test_a_runaway_test_fails_alone(lab):
     hog = "import time\ndef test_hog():\n    held = b'x' * (400 << 20)\n    time.sleep(30)\ndef test_next():\n    pass\n"
     repo = lab.shop({"tests/test_hog.py": hog})

@@ -60,6 +60,7 @@ def test_every_journal_still_gives_the_result_that_was_stored_beside_it(stored):
     assert report() == before
 
 
+@pytest.mark.needs_linux
 def test_a_campaign_has_nothing_to_do_again(stored):
     result = stored.handoff("campaign", "plan.toml", "--format=json")
     assert (result.code, result["valid"], result["notes"]) == (0, 6, [])
@@ -67,6 +68,7 @@ def test_a_campaign_has_nothing_to_do_again(stored):
     assert stored.handoff("campaign", "plan.toml", "--dry-run", "--format=json")["missing"] == 1
 
 
+@pytest.mark.needs_linux
 def test_an_unfinished_run_goes_on(stored, endpoint):
     endpoint.play(*SOLVE[1:])
     arguments = ["--protocol=serial", "--agent=builtin", *endpoint.flags, "--format=json"]

@@ -17,7 +17,9 @@ def serve(lab):
 
     def start(name="localhost", version=ssl.TLSVersion.TLSv1_3):
         request = f"req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out own.pem -subj /CN={name}"
-        assert lab.call("openssl", *request.split(), "-addext", f"subjectAltName=DNS:{name}").code == 0
+        assert (
+            lab.call("openssl", *request.split(), "-addext", f"subjectAltName=DNS:{name}").code == 0
+        )
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         tls.minimum_version = tls.maximum_version = version
         tls.load_cert_chain(lab.folder / "own.pem", lab.folder / "key.pem")

@@ -2,13 +2,11 @@
 
 #include <fcntl.h>
 #include <linux/io_uring.h>
-#include <linux/ptrace.h>
 #include <netinet/in.h>
-#include <sys/syscall.h>
+#include <sys/ptrace.h>
 #include <sys/uio.h>
 #include <sys/un.h>
 #include <sys/xattr.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -41,8 +39,8 @@ bool is_internet(std::uint64_t family) { return family == AF_INET || family == A
 }  // namespace
 
 void CallReader::read(pid_t pid, ProcessState& process) {
-  ptrace_syscall_info info{};
-  if (syscall(SYS_ptrace, PTRACE_GET_SYSCALL_INFO, pid, sizeof info, &info) < 0) {
+  __ptrace_syscall_info info{};
+  if (ptrace(PTRACE_GET_SYSCALL_INFO, pid, sizeof info, &info) < 0) {
     if (errno != ESRCH) log_->note_gap();  // one that was killed meanwhile reads nothing
     return;
   }
