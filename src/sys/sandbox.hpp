@@ -31,7 +31,7 @@ struct Mount {
 /// What a command can see and reach. A value: copy it and add the mounts of one command.
 struct Sandbox {
   Isolation isolation = Isolation::off;
-  std::vector<Mount> mounts;  ///< a later one lies over an earlier one
+  std::vector<Mount> mounts;  ///< a later one lies over an earlier one; see also write_guard.hpp
   std::vector<Path> hidden;   ///< stay covered, whatever is revealed around them
   Environment env;
   bool network = false;

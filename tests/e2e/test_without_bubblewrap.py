@@ -122,7 +122,8 @@ def test_a_refused_write_is_not_blamed_on_the_branch(lab, write):
     repo.branch("writes", a_test(write.format(file)))
     result = repo.check("writes", "--trust", "main")
     assert (result.code, file.read_text()) == (3, "mine"), result
-    assert str(file) in result.err and "--sandbox off" in result.err
+    assert str(file) in result.err
+    assert "--sandbox off" in result.err
 
 
 def test_a_denial_of_the_trees_own_making_is_its_failure(lab):
