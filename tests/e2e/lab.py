@@ -142,6 +142,11 @@ class Result:
         }
 
     @property
+    def notes(self):
+        """Those about the repository. The POSIX back end always adds one about the machine."""
+        return [note for note in self["notes"] if not (IS_PORTABLE and "without a sandbox" in note)]
+
+    @property
     def handoff(self):
         (only,) = self["handoffs"]
         return only

@@ -361,4 +361,4 @@ def test_a_name_in_the_configuration_that_matches_nothing_is_noted(shop):
     shop.write({"handoff.toml": config.replace("test_title", "test_titel")})
     result = shop.check()
     assert result.code == 0
-    assert result["notes"][0].endswith("bil.py, **/*.snap, tests/test_bill.py::test_titel")
+    assert result.notes[0].endswith("bil.py, **/*.snap, tests/test_bill.py::test_titel")

@@ -51,7 +51,7 @@ def test_what_tests_and_settings_say_stays_text(shop):
     shop.write({"handoff.toml": config, "tests/test_bill.py": test})
     assert cases(shop.check_text("--format=junit").out)["cents"] == ["failure"]
     lines = shop.check_text("--format=github").out.splitlines()
-    assert all(line.startswith("::error ") for line in lines)
+    assert all(line.startswith(("::error ", "::notice::Tests ran")) for line in lines)
     assert "100%25" in lines[0]
     outside_blocks = shop.check_text("--format=markdown").out.split("`````")[::2]
     assert len(outside_blocks) == 3

@@ -358,4 +358,4 @@ def test_no_worktree_is_lost_whatever_state_it_is_in(lab, shop):
         ["gone", "merging", "rebasing"],
     )
     assert tip in [each["commit"] for each in result["branches"]]
-    assert len(result["notes"]) == 3
+    assert len(result.notes) == 3

@@ -130,6 +130,7 @@ def test_stale_bytecode_is_never_read(lab, shop, sandbox):
     assert shop.check("--sandbox", sandbox, env=env).code == 1
 
 
+@pytest.mark.needs_linux
 def test_another_server_on_the_port_is_not_reached(lab):
     with socket.create_server(("127.0.0.1", 0)) as server:
         source = f"""
@@ -213,6 +214,7 @@ def test_lfs_files_are_real_content(lab):
     assert (result.code, "git lfs fetch" in result.err) == (3, True)
 
 
+@pytest.mark.needs_linux
 def test_tests_cannot_harm_dependencies_or_the_home_folder(lab, shop):
     source = f"""
         import contextlib, os, pathlib

@@ -174,7 +174,7 @@ def test_an_unknown_command_is_judged_by_its_exit_code(lab):
     repo.branch("wrong", {"value": "2"})
     repo.write({"copy": "1"})
     good = repo.check()
-    assert (good.code, "exit code alone" in good["notes"][0]) == (0, True)
+    assert (good.code, "exit code alone" in good.notes[0]) == (0, True)
     assert ids_of(repo.check("wrong", "--trust", "main"), "broke") == ["Makefile::tests:make"]
 
 

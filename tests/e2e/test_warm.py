@@ -30,6 +30,7 @@ def count_sandboxes(lab):
     return lambda: len(log.read_text())
 
 
+@pytest.mark.needs_linux
 def test_one_sandbox_serves_every_tree_but_never_a_confirmation(lab):
     test = (
         "from x import X\ndef test_it(tmp_path):\n    (tmp_path / 'f').touch()\n    assert X == 1\n"
@@ -51,7 +52,10 @@ LEFTOVERS = {
     "virtualenv": ("os.path.exists('.venv/x')", "open('.venv/x', 'w').close()"),
     "shared memory": ("os.listdir('/dev/shm')", "open('/dev/shm/x', 'w').close()"),
     "System V": ("libc.shmget(7, 8, 0) >= 0", "assert libc.shmget(7, 8, 0o1600) >= 0"),
-    "process": ("'sleep' in getoutput('cat /proc/*/comm')", "Popen(['setsid', 'sleep', '99'])"),
+    "process": (
+        "'99.731' in getoutput('cat /proc/*/cmdline')",
+        "Popen(['setsid', 'sleep', '99.731'])",
+    ),
     "closing port": (
         "socket().bind(('127.0.0.1', 8123))",
         "s = create_server(('127.0.0.1', 8123)); c = create_connection(s.getsockname()); "
