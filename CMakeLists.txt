@@ -61,8 +61,10 @@ target_compile_definitions(handoff_lib PUBLIC HANDOFF_VERSION="${PROJECT_VERSION
 target_link_libraries(handoff_lib PUBLIC libraries Threads::Threads PRIVATE tree_sitter)
 if(HANDOFF_BATCHES)
   # Most of the time of compiling and of linting goes to headers and templates, once for each batch.
-  # So no two files of a folder may have the same private name.
-  set_target_properties(handoff_lib PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 34)
+  # So there are only four, and no two files of a folder may have the same private name.
+  list(LENGTH sources count)
+  math(EXPR batch_size "(${count} + 3) / 4")
+  set_target_properties(handoff_lib PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${batch_size})
   set_source_files_properties(embedded_assets.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 else()
   target_precompile_headers(handoff_lib PRIVATE

@@ -57,7 +57,8 @@ void declare_common(CLI::App& parser, const Command& command, Common& common) {
   if (!command.runs_tests) return;
   if (command.name != "demo")
     flags.text("--config", common.config, "FILE", "Use this configuration");
-  flags.choice("--sandbox", common.sandbox, {"auto", "off"}, "Whether to confine tests and agents");
+  flags.choice("--sandbox", common.sandbox, {"auto", "off"},
+               "With off, tests and agents can harm your files");
   flags.count("--jobs,-j", common.jobs, 1, "How many trees to judge at once");
   flags.toggle("--no-cache", common.no_cache,
                "Start tests cold, and take nothing from earlier commands");

@@ -1,5 +1,7 @@
 #include "collide/collide.hpp"
 
+#include <algorithm>
+
 #include "core/paths.hpp"
 #include "merges/fleet_judge.hpp"
 #include "projects/open_repository.hpp"

@@ -1,5 +1,7 @@
 #include "merges/fleet_judge.hpp"
 
+#include <algorithm>
+
 #include "core/score.hpp"
 #include "judge/repository_environment.hpp"
 #include "merges/earlier_landings.hpp"

@@ -13,8 +13,8 @@ extern char** environ;  // NOLINT(readability-redundant-declaration): only some 
 namespace handoff::sys {
 namespace {
 
-/// `uvx` and `pipx run` put the environment that they made for us first on PATH. Its Python has
-/// none of the user's packages, and must not be taken for theirs.
+/// `uvx` puts the environment that it made for us first on PATH. Its Python has none of the user's
+/// packages, and must not be taken for theirs.
 bool is_only_our_environment(const Path& programs) {
   const Path prefix = programs.parent_path();
   if (!path_exists(programs / "handoff-gate") || !path_exists(prefix / "pyvenv.cfg")) return false;
