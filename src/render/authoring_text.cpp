@@ -8,7 +8,7 @@ namespace {
 
 using discover::Verdict;
 
-constexpr std::size_t most_lines = 12;
+constexpr std::size_t most_reason_lines = 12;
 
 std::string arrow(const std::string& producer, const std::string& consumer) {
   return producer + " → " + consumer;
@@ -19,20 +19,20 @@ void explain(Page& page, const discover::Proof& proof) {
   page.gap();
   page.line({{proof.handoff.id, Tone::strong}, " is " + std::string(to_string(proof.verdict))});
   if (proof.verdict != Verdict::proven) {
-    page.block(proof.reason, 2, most_lines);
-    page.block(proof.advice, 2, most_lines);
+    page.block(proof.reason, 2, most_reason_lines);
+    page.block(proof.advice, 2, most_reason_lines);
   }
   if (!proof.suggestion.empty())
     page.line({"  This test needs both sides: ", {proof.suggestion, Tone::strong}});
   for (const auto& warning : proof.warnings)
-    page.block("Warning: " + warning, 2, most_lines, Tone::warning);
+    page.block("Warning: " + warning, 2, most_reason_lines, Tone::warning);
 }
 
 void explain(Page& page, const discover::Soundness& task) {
   page.gap();
   if (task.holds())
     page.line({"The reference passes, the base does not, and the units' paths suffice."});
-  for (const auto& problem : task.problems) page.block(problem, 0, most_lines, Tone::bad);
+  for (const auto& problem : task.problems) page.block(problem, 0, most_reason_lines, Tone::bad);
 }
 
 void list_units(Page& page, const std::vector<Unit>& units) {

@@ -17,7 +17,7 @@ struct Style {
 
 constexpr Style collides{"◆", Tone::bad, "collide"};
 constexpr Style conflicts{"✕", Tone::warning, "conflict"};
-constexpr Style needs{"○", Tone::faint, "needs ●"};
+constexpr Style needs_partner{"○", Tone::faint, "needs ●"};
 
 /// A vertical line between some rows, with a mark on each of them.
 struct Link {
@@ -44,7 +44,7 @@ std::vector<Link> links_of(const merges::Fleet& fleet) {
   };
   for (const auto& each : fleet.collisions) add(collides, each.branches, {});
   for (const auto& each : fleet.intermittent) add(collides, each.branches, {});
-  for (const auto& each : fleet.needs) add(needs, each.branches, each.partners);
+  for (const auto& each : fleet.needs) add(needs_partner, each.branches, each.partners);
   for (const auto& each : fleet.conflicts) add(conflicts, each.branches, {});
   return links;
 }
@@ -92,7 +92,7 @@ void draw_fleet(Page& page, const merges::Fleet& fleet, const Strings& order,
   if (links.empty()) return;
 
   Line legend;
-  for (const Style* style : {&collides, &conflicts, &needs}) {
+  for (const Style* style : {&collides, &conflicts, &needs_partner}) {
     if (std::ranges::count(links, style, &Link::style) > 0)
       legend.insert(legend.end(), {{style->mark, style->tone},
                                    {std::string(" ") + style->meaning + "   ", Tone::faint}});
