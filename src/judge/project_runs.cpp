@@ -45,7 +45,10 @@ void require_a_verdict(const Project& check, const TestReport& report) {
         is_django && contains(text, "  File \"") && !contains(text, "db.migrations");
     const bool refused = is_of_python && first_line(text).ends_with(" exited with 2.") &&
                          runners::diagnostics_in(text, true).empty();
-    if (crashed || refused) throw runners::RunnerUnavailable(tail(text, 600));
+    // A list of findings shows only the first line, and a tool gives its reason last.
+    if (crashed || refused)
+      throw runners::RunnerUnavailable(first_line(text) + " " +
+                                       trim(split(trim(text), '\n').back()));
   }
 }
 
@@ -91,6 +94,7 @@ runners::RunContext context_of(const Project& project, const runners::RunContext
                               .io = tree.io,
                               .build = tree.build,
                               .sandbox = tree.sandbox,
+                              .relocation = tree.relocation,
                               .views = tree.views,
                               .checkouts = tree.checkouts,
                               .traces = tree.traces,
@@ -99,6 +103,7 @@ runners::RunContext context_of(const Project& project, const runners::RunContext
   settings.suite = own_suite(project).selectors;
   settings.reports = below(project.root, settings.reports);
   context.sandbox.env = variables_of(project, tree.sandbox.env, tree.top, installed);
+  context.relocation.apply_to(context.sandbox.env);
   if (context.sandbox.isolation != sys::Isolation::container)
     settings.command = runners::with_installed_python(settings.command, context.sandbox.env, false);
   if (tree.go_cache_mount && (settings.runner == "go" || settings.runner == "command"))

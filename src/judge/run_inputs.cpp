@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/paths.hpp"
+#include "sys/write_guard.hpp"
 
 namespace handoff::judge {
 namespace {
@@ -100,6 +101,9 @@ class AccessSorter {
     if (!inputs_.outside.insert(outside_input(key.aspect, key.path)).second || was_written) return;
     std::error_code absent;
     const fs::file_status now = fs::symlink_status(key.path, absent);
+    // What a private home has copied from a link was read from the link's target.
+    if (fs::is_symlink(now) && found.in_tree.empty() && sys::is_file(key.path))
+      inputs_.outside.insert(outside_input(key.aspect, sys::real_path(key.path)));
     // A pipe, a socket or a device gives what no stamp tells.
     const bool is_a_stream = fs::is_other(now) && key.aspect != Input::Aspect::presence;
     if (is_a_stream || key.aspect == Input::Aspect::all_below ||

@@ -58,7 +58,7 @@ std::vector<Path> packages_in_use(const sys::Environment& env,
 }  // namespace
 
 StandIns::StandIns(const TestEnvironment& environment, const git::Listing& files, Layout& layout,
-                   std::vector<packages::Installed>& installed) {
+                   const std::vector<packages::Installed>& installed) {
   runners::RunContext& context = layout.context;
   if (!sys::is_guarded(context.sandbox)) return;
   // CI often keeps the cache inside the checkout.
@@ -80,8 +80,8 @@ StandIns::StandIns(const TestEnvironment& environment, const git::Listing& files
   for (const auto& path : exposed_paths(environment.settings)) copy_into_home(path, context);
   prepare_java(context);
   relocation_.apply_to(context.sandbox.env);
-  for (auto& each : installed) relocation_.apply_to(each.env);
   for (const auto& link : links_in_tree(files, layout)) redirect(link, context);
+  context.relocation = relocation_;
 }
 
 void StandIns::copy_packages(const TestEnvironment& environment, Layout& layout,
@@ -136,7 +136,10 @@ void StandIns::prepare_java(runners::RunContext& context) {
       return std::ranges::any_of(names, [&](const auto& name) { return path.ends_with(name); });
     });
   };
-  if (!has_file({"pom.xml", ".gradle", ".gradle.kts", ".sbt", ".java"})) return;
+  // Java announces these options, so it gets them only where they are needed.
+  const bool may_harm = has_file({".java"}) && !sys::can_limit_writes();
+  if (!may_harm && !has_file({"pom.xml", ".gradle", ".gradle.kts", ".sbt"})) return;
+  has_java_options_ = !context.sandbox.env.contains("JAVA_TOOL_OPTIONS");
   const Path home = sys::variable("HOME");
   const Path chosen = sys::variable("GRADLE_USER_HOME");
   const Path gradle = chosen.empty() ? home / ".gradle" : chosen;
@@ -157,7 +160,7 @@ void StandIns::redirect(const Path& link, runners::RunContext& context) {
   if (!fs::is_symlink(link, unknown)) return;
   const Path real = sys::real_path(link);
   if (sys::is_inside(real, context.io.host.parent_path())) return;
-  Path target = relocation_.of(real);
+  Path target = relocation_.of(real.native());
   if (target == real) {
     if (sys::can_limit_writes() || !sys::can_write(real) || fs::is_other(real, unknown)) return;
     target = place_for_copy(real, context);
@@ -180,6 +183,14 @@ void StandIns::redirect(const Path& link, runners::RunContext& context) {
 }
 
 void StandIns::require_nothing_missed(const TestReport& report) const {
+  // At the start of a line it is only output. Elsewhere, a test has compared it.
+  const std::string notice = "Picked up JAVA_TOOL_OPTIONS";
+  const Strings quoted{"<" + notice, "'" + notice, "\"" + notice, "+ " + notice};
+  if (has_java_options_ && a_failure_mentions(report, quoted)) {
+    throw EnvironmentError(
+        "tests failed over the line that Java prints about its private home folder",
+        "Pass --sandbox off, or get bubblewrap; `handoff doctor` tells how.");
+  }
   for (const auto& place : withheld_) {
     const std::string& path = place.native();
     if (!a_failure_mentions(report, {path + "/", path + "'", path + "\"", path + ":"})) continue;

@@ -11,12 +11,12 @@ namespace handoff::judge {
 /// kept folders, the Python environment and the home folder. See sys/write_guard.hpp.
 class StandIns {
  public:
-  /// Points the variables of `layout` and of `installed` at them. It does nothing in any other
-  /// sandbox.
+  /// Points the variables and commands of `layout` at them. It does nothing in any other sandbox.
   StandIns(const TestEnvironment& environment, const git::Listing& files, Layout& layout,
-           std::vector<packages::Installed>& installed);
+           const std::vector<packages::Installed>& installed);
 
-  /// Throws if tests failed for want of something in the home folder that they were not shown.
+  /// Throws if tests failed because of the copies: for want of something in the home folder that
+  /// they were not shown, or over what Java prints about its new home.
   void require_nothing_missed(const TestReport& report) const;
 
  private:
@@ -26,9 +26,10 @@ class StandIns {
   void prepare_java(runners::RunContext& context);
   void redirect(const Path& link, runners::RunContext& context);
 
-  snapshot::Relocation relocation_;
+  sys::Relocation relocation_;
   std::list<snapshot::PrivateCopy> copies_;
   std::vector<Path> withheld_;
+  bool has_java_options_ = false;  ///< that the user's own command would not have
 };
 
 }  // namespace handoff::judge

@@ -49,7 +49,7 @@ sys::Environment seed_variables(const Setup& setup, const runners::RunContext& c
   sys::Environment env = with_server_programs(context.sandbox.env);
   for (const auto& project : setup.projects)
     env["PATH"] = variables_of(project, env, context.top, installed)["PATH"];
-  return {{"PATH", env["PATH"]}};
+  return {{"PATH", context.relocation.of(env["PATH"])}};
 }
 
 TestReport run_with_advice(ProjectRuns& runs, const Question& question, Start start,
@@ -105,7 +105,7 @@ Trial run_trial(const TestEnvironment& environment, WorkerSlot& slot, const Ques
   const double began = time_now();
   const Start start = manner.start;
   const codegraph::ProjectMap map(environment.setup_of(question.tree));
-  std::vector<packages::Installed> installed = packages_for(environment, question, map);
+  const std::vector<packages::Installed> installed = packages_for(environment, question, map);
   const bool is_warm = start == Start::warm && can_fork(environment, map.setup());
   snapshot::Snapshot& snapshot = slot.snapshot;
   if (snapshot.open() && is_warm) warm_up(environment, map.setup(), installed, manner, slot);

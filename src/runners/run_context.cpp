@@ -14,8 +14,9 @@ namespace handoff::runners {
 
 sys::Command RunContext::command_for(const Launch& launch,
                                      const std::optional<sys::AccessLog>& log) const {
+  const std::string script = relocation.of(launch.script);
   sys::Command command{
-      .argv = {"/bin/sh", "-c", launch.script + (launch.args.empty() ? "" : R"( "$@")"), "sh"},
+      .argv = {"/bin/sh", "-c", script + (launch.args.empty() ? "" : R"( "$@")"), "sh"},
       .folder = launch.folder == "." ? tree.inside : tree.inside / launch.folder,
       .env = sandbox.env};
   append(command.argv, launch.args);

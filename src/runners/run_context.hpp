@@ -8,6 +8,7 @@
 #include "runners/grouping.hpp"
 #include "sys/access_log.hpp"
 #include "sys/error.hpp"
+#include "sys/relocation.hpp"
 #include "sys/sandbox.hpp"
 
 namespace handoff::runners {
@@ -60,6 +61,7 @@ struct RunContext {
   Place io;               ///< empty at first; for plugins, plans and reports
   Place build;            ///< private to this snapshot, and kept from one tree to the next
   sys::Sandbox sandbox;
+  sys::Relocation relocation;                ///< of what the sandbox cannot show at its own path
   std::optional<sys::Mount> go_cache_mount;  ///< for one command at a time
   Strings views;                             ///< each path at which the repository's root is shown
   Strings checkouts;             ///< other copies of the project, from which no code may load

@@ -38,7 +38,7 @@ bool may_hold_paths(const Path& file) {
 }
 
 /// The kernel ends an interpreter's path at a space.
-std::string relocated_script(const std::string& text, const Relocation& relocation) {
+std::string relocated_script(const std::string& text, const sys::Relocation& relocation) {
   const std::string line = text.substr(0, text.find('\n'));
   const std::string moved = relocation.of(line);
   const bool is_cut = line.starts_with("#!") && !contains(line, " ") && contains(moved, " ");
@@ -57,7 +57,7 @@ bool is_bulk(const Path& file, off_t size) {
 /// Makes one folder the same as another. A seal stands for a file and its copy, both as they were.
 class Mirror {
  public:
-  Mirror(Path top, Path shelf, const Relocation& relocation)
+  Mirror(Path top, Path shelf, const sys::Relocation& relocation)
       : shelf_(std::move(shelf)),
         top_(std::move(top)),
         relocation_(&relocation),
@@ -114,8 +114,8 @@ class Mirror {
   [[nodiscard]] Path target_for(const Path& source, const Path& target) const {
     const Path meant = (source.parent_path() / target).lexically_normal();
     if (target.is_relative() && sys::is_inside(meant, top_)) return target;
-    const Path moved = relocation_->of(meant);
-    const Path from = relocation_->of(source.parent_path());
+    const Path moved = relocation_->of(meant.native());
+    const Path from = relocation_->of(source.parent_path().native());
     return (from / target).lexically_normal() == moved ? target : moved;
   }
 
@@ -174,7 +174,7 @@ class Mirror {
   Path shelf_;
   Path top_;
   Path cache_ = sys::cache_folder();
-  const Relocation* relocation_;
+  const sys::Relocation* relocation_;
   bool links_bulk_ = sys::can_limit_writes();
   sys::FileTime began_;
   std::unordered_set<std::uint64_t> known_;
@@ -185,7 +185,7 @@ class Mirror {
 
 }  // namespace
 
-PrivateCopy::PrivateCopy(const Path& source, Path place, const Relocation& relocation)
+PrivateCopy::PrivateCopy(const Path& source, Path place, const sys::Relocation& relocation)
     : place_(std::move(place)) {
   const Path real = sys::real_path(source);
   // All worktrees share these, and they are swept and cleared as snapshots are.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "snapshot/relocation.hpp"
+#include "sys/relocation.hpp"
 
 namespace handoff::snapshot {
 
@@ -10,7 +10,7 @@ class PrivateCopy {
  public:
   /// Nothing may be at `place`, which has to lie in the cache. Its links, and the paths that a
   /// Python environment holds, go by `relocation`.
-  PrivateCopy(const Path& source, Path place, const Relocation& relocation);
+  PrivateCopy(const Path& source, Path place, const sys::Relocation& relocation);
   PrivateCopy(const PrivateCopy&) = delete;
   PrivateCopy& operator=(const PrivateCopy&) = delete;
   ~PrivateCopy();

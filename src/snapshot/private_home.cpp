@@ -38,10 +38,15 @@ void copy_content(const std::vector<Path>& content, const Path& place) {
     // A program finds the rest of its installation from where it really lies.
     const bool is_a_program = (status.permissions() & fs::perms::owner_exec) != fs::perms::none &&
                               fs::is_symlink(source, lost);
+    // It may hold a key, and a copy would stay in the cache if we were killed.
+    const bool stays_private =
+        (status.permissions() & (fs::perms::group_read | fs::perms::others_read)) ==
+            fs::perms::none &&
+        sys::can_limit_writes();
     if (fs::is_directory(status)) {
       fs::create_directory(target, lost);
       fs::permissions(target, status.permissions() | fs::perms::owner_all, lost);
-    } else if (fs::is_other(status) || is_a_program) {
+    } else if (fs::is_other(status) || is_a_program || stays_private) {
       fs::create_symlink(source, target, lost);
     } else if (fs::copy_file(source, target, lost)) {
       fs::last_write_time(target, fs::last_write_time(source, lost), lost);

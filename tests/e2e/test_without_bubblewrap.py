@@ -201,12 +201,61 @@ def test_a_copy_is_made_once_and_follows_its_original(lab, has_landlock):
     assert repo.check().code == 1
 
 
-def test_an_answer_is_reused_until_a_file_in_the_home_folder_changes(lab, has_landlock):
-    write_files(lab.home, {".toolrc": "old"})
+@pytest.mark.parametrize("file", [".toolrc", "dotfiles/toolrc"])
+def test_an_answer_is_reused_until_a_file_in_the_home_folder_changes(lab, has_landlock, file):
+    write_files(lab.home, {file: "old"})
+    if file != ".toolrc":
+        (lab.home / ".toolrc").symlink_to(file)
     repo = lab.shop(a_test("assert (Path.home() / '.toolrc').read_text() == 'old'"))
     assert [repo.check()["test_runs"] for _ in range(2)] == [1, 0]
-    write_files(lab.home, {".toolrc": "new"})
+    write_files(lab.home, {file: "new"})
     assert repo.check().code == 1
+
+
+def test_a_private_file_of_the_home_folder_is_read_but_not_copied(lab):
+    refuse_bubblewrap(lab, landlock=True)
+    write_files(lab.home, {".cloud/key": "mine"})
+    (lab.home / ".cloud/key").chmod(0o600)
+    look = "assert key.read_text() == 'mine' and key.is_symlink()"
+    assert lab.shop(a_test("key = Path.home() / '.cloud/key'", look)).check().code == 0
+
+
+@pytest.mark.parametrize(
+    ("command", "settings", "variable"),
+    [
+        ("sh $LIB/ok", "", "{repo}/lib"),
+        ("sh $LIB/ok", "", "{link}/lib"),
+        ("sh ${{LIB#-I}}/ok", "", "-I{repo}/lib"),
+        ("sh $LIB/ok", "env = {{ LIB = '{repo}/lib' }}", ""),
+        ("sh {repo}/lib/ok", "", ""),
+        ("sh node_modules/lib/ok", "", ""),
+    ],
+    ids=["variable", "through a link", "after a flag", "setting", "command", "linked package"],
+)
+def test_every_path_to_the_checkout_leads_to_the_judged_tree(lab, command, settings, variable):
+    lab.break_bubblewrap()
+    repo = lab.repo(IGNORED | {"lib/ok": "true"})
+    paths = {"repo": repo.path, "link": lab.folder / "link"}
+    paths["link"].symlink_to(repo.path)
+    (repo.path / "node_modules").mkdir()
+    (repo.path / "node_modules/lib").symlink_to("../../link/lib")
+    config = f"[tests]\nrunner = 'command'\ncommand = '{command} || false'\n{settings}"
+    repo.commit({"handoff.toml": config.format(**paths)})
+    repo.branch("broken", {"lib/ok": "false"})
+    repo.branch("moved", {"lib/ok": None, "other/ok": "true"})
+    env = {"LIB": variable.format(**paths)}
+    assert [repo.check(name, env=env).code for name in ("main", "broken", "moved")] == [0, 1, 1]
+
+
+@pytest.mark.needs_tools
+@pytest.mark.parametrize(("file", "code"), [("A.java", 0), ("docs/build.sbt", 3)])
+def test_what_java_says_of_its_home_is_not_blamed_on_the_tree(lab, file, code):
+    refuse_bubblewrap(lab, landlock=True)
+    test = a_test(
+        "said = subprocess.run(['java', '--version'], capture_output=True, text=True).stderr",
+        "assert not said, repr(said)",
+    )
+    assert lab.shop(test | {file: ""}).check().code == code
 
 
 @pytest.mark.parametrize("place", ["repo/.venv", "elsewhere"])

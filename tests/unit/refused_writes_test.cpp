@@ -1,28 +1,12 @@
-#include <gmock/gmock.h>
-
 #include "judge/refused_writes.hpp"
-#include "snapshot/relocation.hpp"
+
+#include <gmock/gmock.h>
 
 namespace handoff {
 namespace {
 
 using testing::Contains;
 using testing::IsEmpty;
-
-TEST(Relocation, MovesWholeNamesOnceAndTheInnerFolderFirst) {
-  snapshot::Relocation moves;
-  moves.add("/no/shop", "/no/shop/cache/tree");
-  moves.add("/no/shop/.venv/", "/no/copy");
-  moves.add("/", "/never");
-  EXPECT_EQ(moves.of("#!/no/shop/.venv/bin/python"), "#!/no/copy/bin/python");
-  EXPECT_EQ(moves.of("['/no/shop', '/no/shop/a']"),
-            "['/no/shop/cache/tree', '/no/shop/cache/tree/a']");
-  for (const std::string other : {"/no/shop-2", "/no/shopping", "/old/no/shop", "/"})
-    EXPECT_EQ(moves.of(other), other);
-  sys::Environment env{{"PATH", ":/no/shop/.venv/bin::/bin:"}, {"EMPTY", ""}};
-  moves.apply_to(env);
-  EXPECT_EQ(env, (sys::Environment{{"PATH", ":/no/copy/bin::/bin:"}, {"EMPTY", ""}}));
-}
 
 TEST(DeniedPaths, AreFoundInTheWordsOfEachLanguage) {
   for (const char* line :
