@@ -8,13 +8,40 @@
 namespace handoff::projects {
 namespace {
 
-/// A line of a script, of tox.ini or of a workflow, without what introduces its command.
+/// What stands after and below the keys that hold commands, in tox.ini or in YAML. Elsewhere a
+/// tool's name is a dependency, an environment or a job.
+Strings command_values(const Strings& lines) {
+  const Strings keys{"commands", "run", "script", "cmds"};
+  Strings values;
+  std::optional<std::size_t> key_column;
+  for (const auto& line : lines) {
+    const std::size_t column = line.find_first_not_of(" \t\r-");
+    if (column == std::string::npos || line[column] == '#') continue;
+    const std::size_t end = line.find_first_of(":=", column);
+    if (key_column && column > *key_column) {
+      values.push_back(line);
+    } else if (end != std::string::npos && has(keys, trim(line.substr(column, end - column)))) {
+      key_column = column;
+      values.push_back(line.substr(end + 1));
+    } else {
+      key_column.reset();
+    }
+  }
+  return values;
+}
+
+/// A line of commands without its mark and its comment, and with tox's default arguments.
 std::string command_in(const std::string& line) {
-  std::string text = trim(line);
-  for (const std::string_view start : {"- ", "run:", "commands =", "commands=", "@"}) {
+  std::string text = trim(line.substr(0, line.find(" #")));
+  for (const std::string_view start : {"- ", "cmd:", "@"}) {
     if (text.starts_with(start)) text = trim(text.substr(start.size()));
   }
-  return replace_all(text.substr(0, text.find(" #")), "{posargs}", "");
+  text = replace_all(replace_all(text, "{posargs}", ""), "{envpython}", "python");
+  constexpr std::string_view defaults = "{posargs:";
+  const std::size_t start = text.find(defaults);
+  if (const std::size_t end = text.find('}', start); end != std::string::npos)
+    text.erase(end, 1).erase(start, defaults.size());
+  return text;
 }
 
 }  // namespace
@@ -44,7 +71,11 @@ std::vector<std::pair<std::string, Step>> declared_commands(const TreeReader& tr
       }
       continue;
     }
-    for (const auto& line : split(replace_all(tree.read(file), "\\\n", " "), '\n')) {
+    const std::string text = replace_all(tree.read(file), "\r\n", "\n");
+    Strings lines = split(replace_all(text, "\\\n", " "), '\n');
+    if (has(Strings{".ini", ".yml", ".yaml"}, Path(file).extension().string()))
+      lines = command_values(lines);
+    for (const auto& line : lines) {
       for (auto& step : steps_of(command_in(line))) found.emplace_back(file, std::move(step));
     }
   }
