@@ -158,7 +158,9 @@ int dispatch(const std::vector<CommandGroup>& groups, int argc, char** argv) {
     return holds;
   }
   if (argc > 1 && argv[1][0] != '-' && !has(names, argv[1])) {
-    throw UsageError("unknown command '" + std::string(argv[1]) + "'", suggest(argv[1], names));
+    const std::string word = argv[1];
+    throw UsageError("unknown command '" + word + "'",
+                     word == "undo" ? "Did you mean 'land --undo'?" : suggest(word, names));
   }
   try {
     app.parse(argc, argv);

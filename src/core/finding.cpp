@@ -15,7 +15,7 @@ constexpr std::array<KindWords, Finding::kinds.size()> kind_words{{
     {"new_failing", "These are new, and fail"},
     {"hidden", "These no longer run, and as they were written they fail"},
     {"contract_changed", "These checkers pass as they were edited, but not as they were"},
-    {"edited", "These were edited along with the code"},
+    {"edited", "These were edited along with the code, which refuses nothing"},
     {"removed", "These are gone, moved or skipped, and hide no failure"},
     {"already_failing", "Already failing on the base, which blames nobody"},
     {"flaky", "Flaky, which blames nobody"},

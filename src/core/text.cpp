@@ -205,16 +205,19 @@ std::string counted(std::size_t count, std::string_view noun) {
   return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
 }
 
-std::string suggest(std::string_view name, std::span<const std::string> known) {
-  if (known.empty()) return "None is declared.";
+std::optional<std::string> did_you_mean(std::string_view name, std::span<const std::string> known) {
+  if (known.empty()) return std::nullopt;
   const auto distance = [&](const std::string& other) {
     return edit_distance(lower_case(name), lower_case(other));
   };
   const std::string& nearest = *std::ranges::min_element(known, {}, distance);
-  if (distance(nearest) <= std::max<std::size_t>(2, name.size() / 3)) {
-    return "Did you mean '" + nearest + "'?";
-  }
-  return "Use one of: " + join(known, ", ") + ".";
+  if (distance(nearest) > std::max<std::size_t>(2, name.size() / 3)) return std::nullopt;
+  return "Did you mean '" + nearest + "'?";
+}
+
+std::string suggest(std::string_view name, std::span<const std::string> known) {
+  if (known.empty()) return "None is declared.";
+  return did_you_mean(name, known).value_or("Use one of: " + join(known, ", ") + ".");
 }
 
 }  // namespace handoff

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -45,6 +46,8 @@ std::string regex_quote(std::string_view text);
 
 /// "1 test", "2 tests".
 std::string counted(std::size_t count, std::string_view noun);
+/// The question to ask, if `name` looks like a misspelling of one of `known`.
+std::optional<std::string> did_you_mean(std::string_view name, std::span<const std::string> known);
 /// A remedy for a name that is not among `known`: the likely misspelling, or else the list.
 std::string suggest(std::string_view name, std::span<const std::string> known);
 

@@ -169,7 +169,10 @@ CommitId Store::commit_of(const std::string& revision) const {
   const std::string problem = "there is no revision '" + revision + "'";
   if (is_shallow()) throw_shallow(problem);
   throw UsageError(
-      problem, "Name a commit, branch or tag of the repository; fetch it first if it is remote.");
+      problem,
+      did_you_mean(revision, branches())
+          .value_or(
+              "Name a commit, branch or tag of the repository; fetch it first if it is remote."));
 }
 
 std::optional<CommitId> Store::parent_of(const CommitId& commit) const {

@@ -43,10 +43,11 @@ std::vector<InstalledFile> Edits::carry_out() const {
 
 void Edits::write(const InstalledFile& file, const std::string& text) const {
   const bool is_script = file.host == "git";
-  if (text.empty() && !is_script && !fs::is_symlink(file.path)) {
+  if (text == (is_script ? "#!/bin/sh\n" : "") && !fs::is_symlink(file.path)) {
     fs::remove(file.path);
     // An empty folder would pass for a trace of its host.
-    for (Path folder = file.path.parent_path(); folder != root_ && sys::is_empty_folder(folder);
+    for (Path folder = file.path.parent_path();
+         !is_script && folder != root_ && sys::is_empty_folder(folder);
          folder = folder.parent_path())
       fs::remove(folder);
     return;

@@ -36,7 +36,8 @@ std::vector<const Host*> hosts_in_use(const Path& root) {
   }
   if (found.empty())
     throw UsageError("found no agent program, on the PATH or by its files here",
-                     "Say whose hook it is: " + join(host_names(), ", ") + ".");
+                     "Say whose hook it is: " + join(host_names(), ", ") +
+                         ". For example: handoff hook install claude");
   return found;
 }
 
@@ -76,8 +77,10 @@ void plan_hook(Edits& edits, const Host& host, const InstallRequest& request, co
 Strings advice_for(const std::vector<const Host*>& chosen, const InstallRequest& request,
                    const Path& root) {
   Strings advice{chosen.size() > 1 || request.with_instructions
-                     ? "Commit these, so that every worktree has them."
-                     : "Commit it, so that every worktree has it."};
+                     ? "Commit these, so that new worktrees have them. The others get them when "
+                       "they merge that commit."
+                     : "Commit it, so that new worktrees have it. The others get it when they "
+                       "merge that commit."};
   for (const Host* host : chosen) {
     if (!host->advice.empty()) advice.push_back(host->advice);
     if (const int most = refusals_honoured(*host); request.repeats > most)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/paths.hpp"
+
 namespace handoff::judge {
 namespace {
 
@@ -117,12 +119,17 @@ Strings advice_on(const TestReport& report, const TestEnvironment& environment, 
         "If the module that is not found is a dependency, install it. Tests run in the "
         "active environment, or else in .venv, venv or env.");
   }
-  if (!absent.empty() && a_failure_mentions(report, {"o such file", "No module named",
+  Strings missed = absent;
+  std::erase_if(missed, [&](const std::string& path) {
+    const std::string name = Path(normalize_path(path)).filename();
+    return !a_failure_mentions(report, {name.substr(0, name.find('.', 1))});
+  });
+  if (!missed.empty() && a_failure_mentions(report, {"o such file", "No module named",
                                                      "cannot import name", "Cannot find module"})) {
     notes.push_back(
         "A test missed a file. These are not in git, so tests see them only if they are added, or "
         "`keep` under [tests] lists them: " +
-        head(join(absent, ", "), 300));
+        head(join(missed, ", "), 300));
   }
   for (const auto& project : setup.projects) {
     if (project.settings.runner != "command" || !report.tests().contains(project.id)) continue;

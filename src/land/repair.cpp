@@ -100,7 +100,7 @@ class Job {
       conflicts += "Leave " + join(locks_, " and ") + ", which will be made anew.";
     return {{"branch", entry_->candidate.name},
             {"target", session_->terms.target},
-            {"notice", trim(notice.substr(0, notice.rfind(merges::reproduction_heading)))},
+            {"notice", trim(notice.substr(0, notice.rfind(merges::next_steps_heading)))},
             {"conflicts", conflicts},
             {"command", judge::command_for_all(judge_.environment(), sides_.as_target)}};
   }

@@ -60,7 +60,8 @@ LandResult move_back(const Session& session, Journal& journal, const Landing& la
         fmt::format(
             "{} has moved since its last landing, {}, so to undo that would lose later work",
             landing.target, landing.after.abbreviated(12)),
-        "Revert it with git, or take the later commits off first.");
+        fmt::format("On {}, run: git revert --no-edit -m 1 --first-parent {}..{}", landing.target,
+                    landing.before.abbreviated(12), landing.after.abbreviated(12)));
   };
   if (target.tip() != landing.after) throw refuse();
   target.require_clear(landing.after, landing.before);

@@ -15,7 +15,7 @@ constexpr std::size_t longest_message = 600;
 std::string what_happens(const Cause& cause, bool is_alone) {
   if (cause.kind == Cause::Kind::unverified) return "cannot be run, so nothing proves it";
   if (cause.kind == Cause::Kind::intermittent) return "fail now and then";
-  return is_alone ? "fail" : "fail, though they fail on no part alone";
+  return is_alone ? "fail" : "fail, though no branch fails them alone";
 }
 
 }  // namespace
@@ -62,13 +62,16 @@ std::string Notices::show(const std::vector<Side>& sides, const Strings& only,
   return text;
 }
 
-std::string Notices::reproduction(const Group& group) const {
+std::string Notices::next_steps(const Group& group) const {
   Strings command{"handoff", "collide"};
   for (const std::size_t member : group) command.push_back(found_->candidates.at(member).argument);
   command.insert(
       command.end(),
       {"--base", contains(found_->base_name, "HEAD") ? found_->base.str() : found_->base_name});
-  return std::string(reproduction_heading) + shell_join(command) + "\n";
+  return fmt::format(
+      "{}{} {} into your branch, mend what fails, and commit.\nTo reproduce it: {}\n",
+      next_steps_heading, group.size() > 1 ? "once the other work has landed, merge" : "merge",
+      found_->base_name, shell_join(command));
 }
 
 std::string Notices::of_failure(std::size_t reader, const Group& group, const Cause& cause) const {
@@ -83,7 +86,7 @@ std::string Notices::of_failure(std::size_t reader, const Group& group, const Ca
                      set_->names({reader}).front(),
                      others.empty() ? found_->base_name : join(set_->names(others), " and "),
                      what_happens(cause, others.empty()), failing,
-                     show(sides_of(reader, others), {}, failing), reproduction(group));
+                     show(sides_of(reader, others), {}, failing), next_steps(group));
 }
 
 std::string Notices::of_conflict(std::size_t reader, const Group& others) const {

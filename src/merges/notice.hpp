@@ -5,8 +5,8 @@
 
 namespace handoff::merges {
 
-/// The last line of a notice starts with this, if it has a command to give.
-inline constexpr std::string_view reproduction_heading = "\nTo reproduce it: ";
+/// A notice of a failure ends with steps for the branch's author, which start with this.
+inline constexpr std::string_view next_steps_heading = "\nWhat to do: ";
 
 /// Tells the author of a branch why it waits: what fails, and what each side changed.
 class Notices {
@@ -33,7 +33,7 @@ class Notices {
   [[nodiscard]] std::vector<Side> sides_of(std::size_t reader, const Group& others) const;
   [[nodiscard]] std::string show(const std::vector<Side>& sides, const Strings& only,
                                  const std::string& clues) const;
-  [[nodiscard]] std::string reproduction(const Group& group) const;
+  [[nodiscard]] std::string next_steps(const Group& group) const;
 
   const Candidates* found_;
   CommitId onto_;

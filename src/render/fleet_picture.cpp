@@ -91,7 +91,7 @@ void draw_fleet(Page& page, const merges::Fleet& fleet, const Strings& order,
   page.table(rows);
   if (links.empty()) return;
 
-  Line legend;
+  Line legend{{"Key: ", Tone::faint}};
   for (const Style* style : {&collides, &conflicts, &needs_partner}) {
     if (std::ranges::count(links, style, &Link::style) > 0)
       legend.insert(legend.end(), {{style->mark, style->tone},

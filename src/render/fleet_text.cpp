@@ -16,6 +16,8 @@ void show_base(Page& page, const merges::Fleet& fleet) {
 
 Line verdict_line(const merges::BranchVerdict& branch) {
   if (branch.verdict == Standing::landed) return {{"landed already", Tone::faint}};
+  if (branch.verdict == Standing::fails_alone)
+    return {{std::string(to_string(branch.verdict)), Tone::bad}, " once merged into the base"};
   const std::string link = branch.verdict == Standing::needs_partner ? ": " : " with ";
   const Tone waiting = branch.verdict == Standing::inconclusive ? Tone::warning : Tone::bad;
   return {{std::string(to_string(branch.verdict)), branch.waits() ? waiting : Tone::good},

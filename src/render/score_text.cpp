@@ -149,6 +149,13 @@ void list_findings(Page& page, const Findings& findings) {
     page.block(join(named, "\n"), 2, most_named);
     if (!refusing.empty() && kind > Finding::Kind::new_failing && refusing.front().id != ".")
       page.line({"  If that is meant, add: --accept ", shell_quote(refusing.front().id)});
+    const auto is_check = [](const std::string& line) { return contains(line, "::check:"); };
+    if (kind == Finding::Kind::unverified && std::ranges::any_of(named, is_check)) {
+      page.line(
+          {{"  Install what a check lacks, or give it a `command` or `skip = true` under "
+            "[checks.NAME] in handoff.toml.",
+            Tone::faint}});
+    }
   }
 }
 
@@ -253,6 +260,7 @@ void summarize(Page& page, const Score& score) {
     std::string figures = fmt::format("{} of {} passed, {}", suite->passed, suite->collected,
                                       percent(suite->pass_rate()));
     if (suite->skipped > 0) figures += fmt::format(", {} skipped", suite->skipped);
+    if (suite->skipped > 0 && suite->holds()) figures += ", none failed";
     if (const Strings files = unloadable_files(*suite); !files.empty())
       figures += ", but " + counted(files.size(), "file") + " cannot load";
     if (suite->reference_pass_rate)

@@ -80,7 +80,7 @@ Page check_page(const check::CheckResult& result) {
   if (result.cached && !result.holds())
     page.line({{"To run the tests again though nothing has changed: --no-cache", Tone::faint}});
   if (score.handoffs.empty())
-    page.line({{"No handoffs are declared, so the suite decides. `handoff init` finds them.",
+    page.line({{"The tests decide. Optional, and slow: `handoff init` sets up stricter checks.",
                 Tone::faint}});
   page.line(
       {result.holds() ? Span{"It holds.", Tone::good} : Span{"It does not hold.", Tone::bad}});

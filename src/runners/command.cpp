@@ -49,9 +49,13 @@ TestReport run_command(RunContext& context, const Selection& /*selection*/) {
   if (context.sandbox.has_private_network())
     launch.env.insert({{"GOPROXY", "off"}, {"CARGO_NET_OFFLINE", "true"}});
   const sys::Exit exit = context.run(launch);
+  const auto with_short_paths = [&](const std::string& text) {
+    return replace_all(text, context.tree.inside.string() + "/", "");
+  };
   if (!exit.ok() && lacks_its_program(command, exit))
-    throw RunnerUnavailable("`" + command + "` did not start: " + last_words(exit),
-                            "Install what it needs, or correct the command.");
+    throw RunnerUnavailable(
+        "`" + command + "` did not start: " + with_short_paths(last_words(exit)),
+        "Install what it needs, or correct the command.");
   ++context.test_runs;
 
   TestReport report;
@@ -65,8 +69,7 @@ TestReport run_command(RunContext& context, const Selection& /*selection*/) {
   } else if (exit.ok()) {
     report.add({only_id, Outcome::passed});
   } else {
-    const std::string output =
-        replace_all(printable(exit.out + "\n" + exit.err), context.tree.inside.string() + "/", "");
+    const std::string output = with_short_paths(printable(exit.out + "\n" + exit.err));
     const Strings found = diagnostics_in(output, contains(command, "warnings"));
     report.add({only_id, Outcome::failed,
                 "`" + command + "` exited with " + std::to_string(exit.code) + ".\n" +

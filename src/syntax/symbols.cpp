@@ -24,9 +24,10 @@ void collect(Node parent, const std::string& scope, int depth, std::vector<Symbo
       continue;
     }
     const bool whole = !body || node.type().starts_with("enum") || node.is({"struct_item"});
-    const std::size_t heading = (whole ? node.end() : body.begin()) - node.begin();
-    symbols.push_back({scope + name, on_one_line(node.text().substr(0, heading)),
-                       holds_others ? "" : std::string(node.text().substr(heading))});
+    const std::size_t heading_end = whole ? node.end() : body.begin();
+    const std::string_view rest = node.text().substr(heading_end - node.begin());
+    symbols.push_back({scope + name, on_one_line(node.code_before(heading_end)),
+                       std::string(holds_others ? "" : rest)});
     if (holds_others) collect(body, scope + name + ".", depth + 1, symbols);
   }
 }

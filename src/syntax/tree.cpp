@@ -78,7 +78,31 @@ Node Node::field(std::string_view name) const {
           source_};
 }
 
+std::string Node::code_before(std::size_t offset) const {
+  std::string code;
+  std::size_t from = begin();
+  for (std::vector<Node> pending{*this}; !pending.empty();) {
+    const Node node = pending.back();
+    pending.pop_back();
+    if (node.begin() >= offset) break;
+    if (node.is_comment()) {
+      code += source_.substr(from, node.begin() - from);
+      from = std::min(node.end(), offset);
+    } else {
+      const std::vector<Node> below = node.children_and_comments();
+      pending.insert(pending.end(), below.rbegin(), below.rend());
+    }
+  }
+  return code += source_.substr(from, offset - from);
+}
+
 std::vector<Node> Node::children() const {
+  std::vector<Node> found = children_and_comments();
+  std::erase_if(found, [](Node child) { return child.is_comment(); });
+  return found;
+}
+
+std::vector<Node> Node::children_and_comments() const {
   std::vector<Node> found;
   if (!*this || ts_node_named_child_count(node_) == 0) return found;
   TSTreeCursor cursor = ts_tree_cursor_new(node_);
@@ -87,7 +111,7 @@ std::vector<Node> Node::children() const {
   for (bool more = ts_tree_cursor_goto_first_child(&cursor); more;
        more = ts_tree_cursor_goto_next_sibling(&cursor)) {
     const Node child(ts_tree_cursor_current_node(&cursor), source_);
-    if (ts_node_is_named(child.node_) && !child.type().ends_with("comment")) found.push_back(child);
+    if (ts_node_is_named(child.node_)) found.push_back(child);
   }
   return found;
 }

@@ -30,6 +30,8 @@ class Node {
   [[nodiscard]] int last_line() const { return static_cast<int>(ts_node_end_point(node_).row) + 1; }
   [[nodiscard]] std::string_view text() const { return source_.substr(begin(), end() - begin()); }
   [[nodiscard]] std::string_view source() const { return source_; }
+  /// Its text up to that offset of the source, less comments.
+  [[nodiscard]] std::string code_before(std::size_t offset) const;
 
   [[nodiscard]] Node field(std::string_view name) const;
   /// The named ones, less comments.
@@ -37,6 +39,9 @@ class Node {
   [[nodiscard]] Node first_child() const;
 
  private:
+  [[nodiscard]] bool is_comment() const { return type().ends_with("comment"); }
+  [[nodiscard]] std::vector<Node> children_and_comments() const;
+
   TSNode node_{};
   std::string_view source_;
 };

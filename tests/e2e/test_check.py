@@ -228,6 +228,7 @@ def test_a_configuration_as_windows_saves_it(shop, encoding):
     ("args", "words"),
     [
         (["nowhere"], "no revision 'nowhere'"),
+        (["mian"], "Did you mean 'main'?"),
         (["--merge", "nowhere"], "no revision 'nowhere'"),
         (["HEAD..HEAD"], "no commits"),
         (["--min-adpr", "80"], "from 0 to 1"),

@@ -38,7 +38,7 @@ def test_a_configuration_in_a_subfolder_is_not_ignored(lab, shop):
 
 def test_a_missed_file_suggests_keep_and_not_the_network(shop):
     shop.commit({"tests/test_made.py": "import made"})
-    shop.write({"made.py": ""})
+    shop.write({"made.py": "", "unrelated.txt": ""})
     (note,) = shop.check("HEAD").notes
     assert "`keep`" in note
-    assert note.endswith("made.py")
+    assert note.endswith(": made.py")

@@ -271,6 +271,8 @@ def test_uninstalling_leaves_what_was_there(lab, shop, host, file, theirs):
         return lab.handoff("hook", action, host, "--format=json", cwd=shop.path)["changed"]
 
     assert (changes("uninstall"), (shop.path / file).exists()) == (False, False)
+    assert [changes("install"), changes("uninstall")] == [True, True]
+    assert not (shop.path / file).exists()
     text = theirs if host == "git" else json.dumps(theirs, indent=2) + "\n"
     shop.write({file: text})
     (shop.path / file).chmod(0o755)

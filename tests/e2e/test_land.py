@@ -285,6 +285,15 @@ def test_a_protected_branch_leaves_the_result_for_a_pull_request(fleet):
 
 
 @pytest.mark.slow
+def test_an_undo_that_comes_too_late_gives_a_command_that_reverts_the_landing(lab, fleet):
+    assert fleet.land("a", "c").code == 0
+    fleet.repo.commit({"later.part": ""})
+    command = fleet.land("--undo").err.split("run: ")[1]
+    assert lab.call("sh", "-c", command, cwd=fleet.repo.path).code == 0
+    assert parts_of(fleet.repo, "main") == ["later"]
+
+
+@pytest.mark.slow
 def test_an_undo_loses_neither_later_work_nor_a_deleted_branch(fleet):
     repo = fleet.repo
     tip = repo.git("rev-parse", "a")

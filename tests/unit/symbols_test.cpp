@@ -22,6 +22,16 @@ TEST(Symbols, InPython) {
       ElementsAre("N | N = 1", "A | class A(B)", "A.f | def f(self, x=1) -> int"));
 }
 
+TEST(Symbols, HaveNoCommentsInTheirSignatures) {
+  EXPECT_THAT(
+      signatures("a.py", "def f(\n  x,  # why\n  y='#',\n):  # noqa\n  # how\n  return x\n"),
+      ElementsAre("f | def f(x, y='#')"));
+  EXPECT_THAT(signatures("a.ts", "function f(/* unused */ x: number) /* ! */ { }"),
+              ElementsAre("f | function f(x: number)"));
+  EXPECT_THAT(signatures("a.rs", "struct S {\n  /// How many.\n  n: u8 }"),
+              ElementsAre("S | struct S { n: u8 }"));
+}
+
 TEST(Symbols, InJavaScriptAndTypeScript) {
   EXPECT_THAT(signatures("a.js", "export const f = (x) => { let y; };\nclass A { g(a) {} }"),
               ElementsAre("f | f = (x) =>", "A | class A", "A.g | g(a)"));
