@@ -122,6 +122,16 @@ void Flags::count(const std::string& name, std::optional<int>& value, int least,
   app_->add_option_function<int>(name, take, help)->type_name("N");
 }
 
+namespace {
+
+void require_a_command(const std::string& word, const Strings& names) {
+  if (word.starts_with('-') || has(names, word)) return;
+  throw UsageError("unknown command '" + word + "'",
+                   word == "undo" ? "Did you mean 'land --undo'?" : suggest(word, names));
+}
+
+}  // namespace
+
 int dispatch(const std::vector<CommandGroup>& groups, int argc, char** argv) {
   CLI::App app(
       "Says which of several agents' branches can land, and lands them.\n"
@@ -157,11 +167,7 @@ int dispatch(const std::vector<CommandGroup>& groups, int argc, char** argv) {
                                           : app.help());
     return holds;
   }
-  if (argc > 1 && argv[1][0] != '-' && !has(names, argv[1])) {
-    const std::string word = argv[1];
-    throw UsageError("unknown command '" + word + "'",
-                     word == "undo" ? "Did you mean 'land --undo'?" : suggest(word, names));
-  }
+  if (argc > 1) require_a_command(argv[1], names);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& asked_for_help) {

@@ -57,7 +57,7 @@ std::size_t take_body(char* data, std::size_t /*one*/, std::size_t size, void* c
 /// One program serves every distribution, so it cannot have been told where they are.
 std::optional<Path> trusted_certificates() {
   for (const char* name : {"CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
-    if (const std::string given = variable(name); !given.empty()) return given;
+    if (std::string given = variable(name); !given.empty()) return given;
   }
   for (const char* file : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
                            "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
