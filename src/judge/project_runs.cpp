@@ -55,7 +55,8 @@ void require_a_verdict(const Project& check, const TestReport& report) {
 }  // namespace
 
 sys::Environment variables_of(const Project& project, sys::Environment shared, const Path& top,
-                              const std::vector<packages::Installed>& installed) {
+                              const std::vector<packages::Installed>& installed,
+                              const sys::Relocation& relocation) {
   sys::override_with(shared, project.variables);
   if (runners::runner_of(project.settings).language == Language::javascript ||
       project.settings.runner == "command") {
@@ -74,12 +75,13 @@ sys::Environment variables_of(const Project& project, sys::Environment shared, c
   }
   for (const auto& [name, value] : project.settings.env) {
     // One for all projects has been set already, under these additions.
-    if (name != "PATH" || !contains(shared[name], value)) shared[name] = value;
+    if (name != "PATH" || !contains(shared[name], relocation.of(value))) shared[name] = value;
   }
   for (const auto& each : installed) {
     for (const auto& folder : is_within(project.root, each.root) ? each.sources : Strings{})
       sys::prepend_path(shared, "PYTHONPATH", top / folder);
   }
+  relocation.apply_to(shared);
   return shared;
 }
 
@@ -102,8 +104,8 @@ runners::RunContext context_of(const Project& project, const runners::RunContext
   TestSettings& settings = context.settings;
   settings.suite = own_suite(project).selectors;
   settings.reports = below(project.root, settings.reports);
-  context.sandbox.env = variables_of(project, tree.sandbox.env, tree.top, installed);
-  context.relocation.apply_to(context.sandbox.env);
+  context.sandbox.env =
+      variables_of(project, tree.sandbox.env, tree.top, installed, tree.relocation);
   if (context.sandbox.isolation != sys::Isolation::container)
     settings.command = runners::with_installed_python(settings.command, context.sandbox.env, false);
   if (tree.go_cache_mount && (settings.runner == "go" || settings.runner == "command"))

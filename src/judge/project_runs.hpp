@@ -12,7 +12,8 @@ namespace handoff::judge {
 
 /// The variables of a project's commands: `shared`, with its own packages and programs first.
 sys::Environment variables_of(const Project& project, sys::Environment shared, const Path& top,
-                              const std::vector<packages::Installed>& installed);
+                              const std::vector<packages::Installed>& installed,
+                              const sys::Relocation& relocation = {});
 
 /// `tree` as one project sees it.
 runners::RunContext context_of(const Project& project, const runners::RunContext& tree,

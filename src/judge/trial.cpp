@@ -48,8 +48,8 @@ sys::Environment seed_variables(const Setup& setup, const runners::RunContext& c
                                 const std::vector<packages::Installed>& installed) {
   sys::Environment env = with_server_programs(context.sandbox.env);
   for (const auto& project : setup.projects)
-    env["PATH"] = variables_of(project, env, context.top, installed)["PATH"];
-  return {{"PATH", context.relocation.of(env["PATH"])}};
+    env["PATH"] = variables_of(project, env, context.top, installed, context.relocation)["PATH"];
+  return {{"PATH", env["PATH"]}};
 }
 
 TestReport run_with_advice(ProjectRuns& runs, const Question& question, Start start,

@@ -247,6 +247,17 @@ def test_every_path_to_the_checkout_leads_to_the_judged_tree(lab, command, setti
     assert [repo.check(name, env=env).code for name in ("main", "broken", "moved")] == [0, 1, 1]
 
 
+@pytest.mark.parametrize("folder", ["{repo}/bin", "/opt/bin"])
+def test_a_configured_path_comes_after_the_projects_own_programs(lab, folder):
+    lab.break_bubblewrap()
+    repo = lab.repo(IGNORED | {"node_modules/.bin/true": "#!/bin/sh\nexit 1"})
+    (repo.path / "node_modules/.bin/true").chmod(0o755)
+    path = f"{folder.format(repo=repo.path)}:/usr/bin:/bin"
+    config = f"[tests]\nrunner = 'command'\ncommand = 'env true'\nenv = {{ PATH = '{path}' }}"
+    repo.commit({"handoff.toml": config})
+    assert repo.check().code == 1
+
+
 @pytest.mark.needs_tools
 @pytest.mark.parametrize(("file", "code"), [("A.java", 0), ("docs/build.sbt", 3)])
 def test_what_java_says_of_its_home_is_not_blamed_on_the_tree(lab, file, code):
