@@ -67,14 +67,14 @@ class RuleJudge final : public judge::Judge {
   std::map<TreeId, Group> groups_;
 };
 
-constexpr std::size_t members = 6;
+constexpr std::size_t member_count = 6;
 
 /// Members in `clashing` also write one shared file, each in its own way.
 MergeSet make_set(const git::Store& store, const Group& clashing) {
   const TreeId empty = store.empty_tree();
   const CommitId base = store.commit(empty, {}, "Base");
   std::vector<MergeSet::Member> all;
-  for (std::size_t member = 0; member < members; ++member) {
+  for (std::size_t member = 0; member < member_count; ++member) {
     const std::string name = std::to_string(member);
     const std::string blob = store.line({"hash-object", "-w", "--stdin"}, {.input = name});
     std::vector<git::Entry> files{{"100644", blob, name}};
@@ -100,7 +100,7 @@ std::vector<Rule> random_rules(unsigned seed, bool with_needs) {
   std::mt19937 random(seed);
   const auto some = [&](std::size_t size) {
     Group group;
-    for (; size > 0; --size) group = with(group, random() % members);
+    for (; size > 0; --size) group = with(group, random() % member_count);
     return group;
   };
   const auto a_test = [&] { return "t::" + std::to_string(random() % 3); };
@@ -142,7 +142,7 @@ void expect_no_false_blame(const Bisector& bisector, const std::vector<Rule>& ru
 
 /// What `--pairs` does: every pair is tested by itself.
 std::set<Group> small_causes(MergeSet& set, Bisector& bisector, bool test_every_pair) {
-  for (std::size_t one = 0; test_every_pair && one < members; ++one) {
+  for (std::size_t one = 0; test_every_pair && one < member_count; ++one) {
     for (std::size_t other = 0; other <= one; ++other) {
       if (set.merges(with({one}, other))) bisector.examine(with({one}, other));
     }
@@ -194,7 +194,8 @@ TEST_F(MergeSets, PropertyTheLandableSetIsThatOfBruteForceAndNobodyIsFalselyBlam
         continue;
       }
       unproven += landable.is_largest ? 0U : 1U;
-      EXPECT_EQ(landable.group, by_brute_force(members, passes)) << testing::PrintToString(rules);
+      EXPECT_EQ(landable.group, by_brute_force(member_count, passes))
+          << testing::PrintToString(rules);
       expect_no_false_blame(bisector, rules, with_needs);
       EXPECT_EQ(from_batches, from_pairs);
     }
