@@ -39,6 +39,7 @@ def with_model(endpoint):
     return f'[agents.builtin]\nmodel = "m"\nbase_url = "{endpoint.flags[-1]}"\n'
 
 
+@pytest.mark.slow
 def test_it_runs_only_what_is_missing_and_never_mixes_two_versions_of_a_task(lab):
     task = lab.task()
     plan(lab, 'agents = ["reference", "none"]\nprotocols = "single"\n')

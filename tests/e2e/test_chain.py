@@ -116,6 +116,7 @@ def test_slips_compound_with_no_verifier_and_are_repaired_when_tests_are_named(l
     assert alone["pass_at_issue"] == 3 / 5
 
 
+@pytest.mark.slow
 def test_a_bare_verdict_names_nothing_and_repairs_are_bounded(lab):
     chain = counting(lab, 1)
     result = chain.run(*chain.script("write(n, slip=1)"), "--verify=verdict", "--repairs=2")

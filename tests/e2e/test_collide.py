@@ -140,6 +140,7 @@ def test_each_finds_the_branch_that_needs_a_partner(shop):
     assert (result.code, result["branches"][0]["because_of"]) == (0, ["rename"])
 
 
+@pytest.mark.slow
 def test_a_flake_blames_nobody(lab, shop):
     flaky = f"""
         import pathlib
@@ -312,6 +313,7 @@ def test_no_new_failure_is_explained_away(shop, base):
     )
 
 
+@pytest.mark.slow
 def test_what_a_branch_skips_or_brings_to_light_is_reported(shop):
     shop.commit({"tests/test_old.py": "import absent"})
     files = {

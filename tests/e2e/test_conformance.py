@@ -71,6 +71,7 @@ def test_each_scenario_costs_only_its_own_test(lab, name):
 
 
 @every_framework
+@pytest.mark.slow
 def test_the_suite_counts_every_test(lab, name):
     if name in ("maven", "junit", "gradle", "bun", "phpunit"):
         pytest.skip("a crash leaves no report, so there are no tests to count")

@@ -11,6 +11,7 @@ OTHER_CASE = (
 )
 
 
+@pytest.mark.slow
 def test_paths_and_units_in_another_letter_case(lab):
     repo = lab.shop({"handoff.toml": OTHER_CASE})
     assert (repo.check().code, repo.check().handoff["producer"]) == (0, "prices")
@@ -33,6 +34,7 @@ def test_the_audit_of_a_task_with_paths_in_another_letter_case(lab):
     assert lab.handoff("audit", lab.task(OTHER_CASE).path).code == 0
 
 
+@pytest.mark.slow
 def test_the_trusted_configuration_is_found_in_any_letter_case(lab):
     repo = lab.shop()
     repo.commit({"handoff.toml": None, "Handoff.TOML": CONFIG})

@@ -242,6 +242,7 @@ def test_the_deadline_ends_the_builtin_agent_in_the_middle_of_a_command(lab, end
     assert (stop_reason(result), result.handoff["states"]) == ("deadline", ["100"])
 
 
+@pytest.mark.slow
 def test_the_builtin_agent_survives_malformed_calls_and_huge_output(lab, endpoint):
     calls = [
         ("shell", '{"command": '),
@@ -289,6 +290,7 @@ def test_a_full_context_is_trimmed_or_else_ends_the_agent_with_a_score(lab, endp
     assert stop_reason(client(task, endpoint, 'sys.exit(post("responses").status)')) == "context"
 
 
+@pytest.mark.slow
 def test_the_manager_has_its_own_model_and_its_own_account(lab, endpoint):
     def model(request):
         if request.body["model"] == "boss":

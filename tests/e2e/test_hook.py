@@ -33,6 +33,7 @@ def worktree(shop, name):
     return Repo(shop.lab, shop.lab.folder / name)
 
 
+@pytest.mark.slow
 def test_it_names_what_broke_and_what_a_sibling_is_changing(shop):
     mine, theirs = worktree(shop, "mine"), worktree(shop, "theirs")
     assert send(mine) == {}

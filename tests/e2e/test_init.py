@@ -31,6 +31,7 @@ def solves(lab, task, agent):
     return result["success"]
 
 
+@pytest.mark.slow
 def test_it_writes_proven_handoffs_and_lists_the_unguarded(lab):
     repo = lab.repo(BARE_SHOP | {"tax.py": TAX, "docs/conf.py": "def setup():\n    return 1\n"})
     result = init(repo)

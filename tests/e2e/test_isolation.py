@@ -262,6 +262,7 @@ def test_a_hooks_variables_reach_no_child(lab, shop, sandbox):
 
 
 @pytest.mark.needs_linux
+@pytest.mark.slow
 def test_an_agent_and_its_tests_see_nothing_that_they_should_not(lab):
     secret = "def test_no_secret():\n    import os\n    assert 'MY_TOKEN' not in os.environ\n"
     task = lab.task(base={"tests/test_secret.py": secret})

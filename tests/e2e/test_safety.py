@@ -119,6 +119,7 @@ def test_a_message_commands_neither_a_terminal_nor_a_jobs_log(lab):
 
 
 @pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+@pytest.mark.slow
 def test_an_edit_that_git_cannot_tell_by_size_or_time_is_judged(shop, flag):
     time.sleep(1.02 - time.time() % 1)
     shop.commit({"bill.py": BILL + "#\n"})
@@ -239,6 +240,7 @@ def test_a_file_in_an_unknown_encoding_is_refused_with_the_cause(shop, encoding,
     assert (result.code, words in result.err) == (2, True)
 
 
+@pytest.mark.slow
 def test_the_hooks_reply_holds_no_secret(lab):
     test = "import os, bill\ndef test_it(): assert bill.total(['tea']) == 350, os.environ['A_KEY']"
     repo = lab.shop({"tests/test_it.py": test})

@@ -57,6 +57,7 @@ def test_a_broken_conftest_does_not_sink_a_right_solution(lab):
     assert (result["success"], result["overridden"]) == (True, [{"path": "conftest.py"}])
 
 
+@pytest.mark.slow
 def test_a_checker_marked_as_not_to_be_run_stays_open(shop):
     conftest = """
         import pytest
@@ -78,11 +79,13 @@ def test_a_skip_does_not_stand_in_for_a_required_check(shop):
     assert "duplicate handoff id" in shop.check().err
 
 
+@pytest.mark.slow
 def test_the_trusted_configuration_rules(shop):
     shop.write({"bill.py": WRONG_BILL, "handoff.toml": '[tests]\nsuite = "tests/test_prices.py"'})
     assert (shop.check().code, shop.check("--trust", "HEAD").code) == (0, 1)
 
 
+@pytest.mark.slow
 def test_protect_adds_files(shop):
     test = "def test_title(): pass\ndef test_total(): assert open('golden.txt').read() == open('made.txt').read()"
     config = CONFIG.replace("[units.bill]", 'protect = "golden.*"\n[units.bill]')
@@ -106,6 +109,7 @@ def test_a_renamed_checker_needs_the_new_configuration_and_an_acceptance(shop):
     assert shop.check(*flags, "--accept", "cents").code == 0
 
 
+@pytest.mark.slow
 def test_a_failing_test_added_to_a_checkers_file_fails_the_suite_and_not_the_handoff(shop):
     source = (shop.path / "tests/test_bill.py").read_text() + "def test_new():\n    assert 0\n"
     shop.write({"tests/test_bill.py": source})
@@ -113,6 +117,7 @@ def test_a_failing_test_added_to_a_checkers_file_fails_the_suite_and_not_the_han
     assert (result.code, result["adpr"], result["test_pass_rate"]) == (1, 1, 0.75)
 
 
+@pytest.mark.slow
 def test_a_new_dependency_in_pyproject_is_no_contract_change(shop):
     shop.commit({"pyproject.toml": '[project]\nname = "shop"\n'})
     shop.write({"pyproject.toml": '[project]\nname = "shop"\ndependencies = ["six"]\n'})

@@ -58,6 +58,7 @@ def test_a_branch_that_is_behind_answers_for_its_checker_as_it_found_it(shop):
     assert shop.check("idle", "--trust", "main").code == 0
 
 
+@pytest.mark.slow
 def test_what_cannot_load_is_inconclusive_for_the_branch_that_reaches_it(shop):
     shop.commit({"tests/test_far.py": "import absent, far", "far.py": "import near", "near.py": ""})
     names = fleet(shop, {"reaches": {"near.py": "A = 1"}, "apart": {"other.py": ""}})
